@@ -1,0 +1,135 @@
+"""Notes in musical time: what every score format is read into, and MIDI is written from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from handful.arrays import Floats, Ints
+from handful.errors import UnreadableError
+
+MAX_NOTES = 1_000_000
+DEFAULT_BPM = 120.0
+DEFAULT_VELOCITY = 80
+
+
+class Part(NamedTuple):
+    """`program` is General MIDI's, from 0. On `drums`, a pitch names a drum."""
+
+    name: str = ""
+    program: int = 0
+    drums: bool = False
+
+
+class Tempo(NamedTuple):
+    beat: float
+    bpm: float
+
+
+class Meter(NamedTuple):
+    beat: float
+    count: int
+    unit: int
+
+    @property
+    def bar(self) -> float:
+        return 4 * self.count / self.unit
+
+
+Note = tuple[float, float, int, int, int]
+"""Start, length, pitch, velocity and the number of the part."""
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One entry per note in each array, by start and then pitch. A beat is a quarter note.
+
+    `tempos` and `meters` are empty where the source states none.
+    """
+
+    starts: Floats
+    lengths: Floats
+    pitches: Ints
+    velocities: Ints
+    part_numbers: Ints
+    parts: tuple[Part, ...] = (Part(),)
+    tempos: tuple[Tempo, ...] = ()
+    meters: tuple[Meter, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        notes: Sequence[Note] | NDArray[np.number],
+        parts: Iterable[Part] = (Part(),),
+        tempos: Iterable[Tempo] = (),
+        meters: Iterable[Meter] = (),
+    ) -> "Score":
+        """From notes in any order. Of two tempos or meters on one beat, the later stands."""
+        check_note_count(len(notes))
+        table = np.asarray(notes, np.float64).reshape(-1, 5)
+        table = table[np.lexsort((table[:, 2], table[:, 0]))]
+        pitches, velocities, numbers = table[:, 2:].T.astype(np.int64)
+        return cls(
+            table[:, 0],
+            table[:, 1],
+            np.minimum(np.maximum(pitches, 0), 127),
+            velocities,
+            numbers,
+            tuple(parts),
+            tuple(sorted({t.beat: t for t in tempos if 0 < t.bpm < np.inf}.values())),
+            tuple(sorted({m.beat: m for m in meters if m.count > 0 and m.unit > 0}.values())),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def on_drums(self) -> NDArray[np.bool_]:
+        return np.array([part.drums for part in self.parts], bool)[self.part_numbers]
+
+    @property
+    def end(self) -> float:
+        return float((self.starts + self.lengths).max(initial=0))
+
+    def only(self, chosen: NDArray[np.bool_] | slice) -> "Score":
+        return replace(
+            self,
+            starts=self.starts[chosen],
+            lengths=self.lengths[chosen],
+            pitches=self.pitches[chosen],
+            velocities=self.velocities[chosen],
+            part_numbers=self.part_numbers[chosen],
+        )
+
+    def seconds_at(self, beats: ArrayLike) -> Floats:
+        marks, seconds, paces = self._clock()
+        return _along(np.asarray(beats, np.float64), marks, seconds, paces)
+
+    def beats_at(self, seconds: ArrayLike) -> Floats:
+        beats, marks, paces = self._clock()
+        return _along(np.asarray(seconds, np.float64), marks, beats, 1 / paces)
+
+    def bpm_at(self, beats: ArrayLike) -> Floats:
+        marks, _, paces = self._clock()
+        return 60 / paces[np.maximum(np.searchsorted(marks, np.asarray(beats), "right") - 1, 0)]
+
+    def _clock(self) -> tuple[Floats, Floats, Floats]:
+        """Each tempo's beat, its second, and its seconds per beat."""
+        beats, bpms = np.array([(0, DEFAULT_BPM), *self.tempos], np.float64).T
+        if len(beats) > 1 and beats[1] == 0:
+            beats, bpms = beats[1:], bpms[1:]
+        paces = 60 / bpms
+        return beats, np.concatenate([[0], np.cumsum(np.diff(beats) * paces[:-1])]), paces
+
+
+def _along(points: Floats, marks: Floats, values: Floats, slopes: Floats) -> Floats:
+    stretch = np.maximum(np.searchsorted(marks, points, "right") - 1, 0)
+    mapped: Floats = values[stretch] + (points - marks[stretch]) * slopes[stretch]
+    return mapped
+
+
+def check_note_count(count: int) -> None:
+    if count > MAX_NOTES:
+        raise UnreadableError(f"it has more than the limit of {MAX_NOTES:,} notes")
