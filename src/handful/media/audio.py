@@ -52,6 +52,15 @@ def read_audio(audio: Path | bytes | Audio, rate: int) -> Floats:
     return kept[0] if len(kept) == 1 else np.concatenate([np.zeros(0, np.float32), *kept])
 
 
+def stream_audio(audio: Path | bytes | Audio, rate: int) -> Iterator[Floats]:
+    """All of a recording as mono samples at `rate`, a block at a time, on its own clock."""
+    for native, group in itertools.groupby(mono_blocks(audio), lambda block: block[1]):
+        stream = soxr.ResampleStream(native, rate, 1, quality="MQ")
+        for block, _ in group:
+            yield stream.resample_chunk(np.ascontiguousarray(block))
+        yield stream.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
 def mono_blocks(audio: Path | bytes | Audio) -> Iterator[tuple[Floats, float]]:
     """A few seconds at a time, each with its sample rate."""
     blocks = (
@@ -73,7 +82,8 @@ def _mix_down(channels: Floats) -> Floats:
     energy = np.array([channel @ channel for channel in channels])
     agreement = channels @ channels[energy.argmax()]
     opposed = agreement < -0.5 * np.sqrt(energy) * np.sqrt(energy.max())
-    mono = (np.where(opposed, -1, 1) / len(channels)).astype(np.float32) @ channels
+    # The first channel keeps its sign, so that blocks join whichever channel is loudest in each.
+    mono = (np.where(opposed != opposed[0], -1, 1) / len(channels)).astype(np.float32) @ channels
     return mono
 
 
