@@ -74,13 +74,25 @@ def _short_pcm(file: Path | bytes) -> tuple[Floats, int] | None:
     return as_float(values.reshape(frames, channels).T), rate
 
 
-def _decoded_blocks(file: Path | bytes) -> Iterator[tuple[Floats, float]]:
+def stated_seconds(file: Path | bytes) -> float:
+    """The length that a file claims, or 0. It is good enough for a progress bar."""
+    try:
+        with _open(file) as container:
+            stream = container.streams.audio[0]
+            return float((stream.duration or 0) * (stream.time_base or 0))
+    except (av.FFmpegError, OSError, IndexError):
+        return 0
+
+
+def _open(file: Path | bytes) -> "av.container.InputContainer":
     # The prefix keeps a name such as "http:kick.wav" a file name.
     handle = io.BytesIO(file) if isinstance(file, bytes) else f"file:{os.fspath(file)}"
+    return av.open(handle, "r", container_options=_OPEN_OPTIONS, metadata_errors="ignore")
+
+
+def _decoded_blocks(file: Path | bytes) -> Iterator[tuple[Floats, float]]:
     try:
-        with av.open(
-            handle, "r", container_options=_OPEN_OPTIONS, metadata_errors="ignore"
-        ) as container:
+        with _open(file) as container:
             if not container.streams.audio:
                 raise UnreadableError("the file has no audio track")
             for (_, channels, rate), frames in itertools.groupby(_frames(container), _form):

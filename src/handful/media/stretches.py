@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from handful.arrays import Floats, Ints
+from handful.errors import UnreadableError
 from handful.media.audio import Audio, stream_audio
+from handful.media.items import Item
+from handful.media.kinds import plural
 from handful.media.spectra import RATE
 
 STRETCH_SECONDS = 90
@@ -33,6 +36,14 @@ class Stretch:
 
     def owns(self, positions: Ints) -> np.ndarray:
         return (self.first <= positions) & (positions < self.last)
+
+
+def sound_of(item: Item) -> Path | bytes | Audio:
+    """Raises `UnreadableError`."""
+    content = item.open()
+    if item.kind not in ("sound", None) or not isinstance(content, Path | bytes | Audio):
+        raise UnreadableError(f"events are found in sounds, not in {plural(item.kind)}")
+    return content
 
 
 class Tape:

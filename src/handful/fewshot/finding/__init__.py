@@ -1,0 +1,1 @@
+"""Finding taught sounds in long recordings."""
