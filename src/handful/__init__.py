@@ -1,4 +1,4 @@
-"""Handful learns your own categories of sounds or images from a handful of examples.
+"""Handful learns your own categories of sounds, melodies or images from a handful of examples.
 
 Example:
     kit = handful.teach("examples/")
@@ -14,12 +14,16 @@ from handful.errors import HandfulError, needs_extra
 if TYPE_CHECKING:
     from handful.fewshot.classifier import Classifier, Prediction, load, teach
     from handful.fewshot.evaluation import evaluate
+    from handful.fewshot.explanation import Explanation
+    from handful.grooves.drummer import Groove, groove, groove_styles
+    from handful.grooves.evaluation import evaluate_groove
     from handful.library.search import similar
     from handful.library.sorting import sort
     from handful.library.undoing import undo_sort
     from handful.library.vectors import embed, save_vectors
     from handful.media.audio import Audio
     from handful.reports.evaluation import report_evaluation
+    from handful.reports.groove import report_groove
     from handful.reports.predictions import report_predictions
     from handful.training.run import train as train
 
@@ -27,11 +31,17 @@ if TYPE_CHECKING:
 _HOMES = {
     "Audio": "media.audio",
     "Classifier": "fewshot.classifier",
+    "Explanation": "fewshot.explanation",
+    "Groove": "grooves.drummer",
     "Prediction": "fewshot.classifier",
     "embed": "library.vectors",
     "evaluate": "fewshot.evaluation",
+    "evaluate_groove": "grooves.evaluation",
+    "groove": "grooves.drummer",
+    "groove_styles": "grooves.drummer",
     "load": "fewshot.classifier",
     "report_evaluation": "reports.evaluation",
+    "report_groove": "reports.groove",
     "report_predictions": "reports.predictions",
     "save_vectors": "library.vectors",
     "similar": "library.search",
@@ -44,12 +54,18 @@ _HOMES = {
 __all__ = [
     "Audio",
     "Classifier",
+    "Explanation",
+    "Groove",
     "HandfulError",
     "Prediction",
     "embed",
     "evaluate",
+    "evaluate_groove",
+    "groove",
+    "groove_styles",
     "load",
     "report_evaluation",
+    "report_groove",
     "report_predictions",
     "save_vectors",
     "similar",

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,3 +38,13 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 def write_text(path: PathLike, text: str) -> None:
     with atomic_write(path) as file:
         file.write(text.encode(errors="replace"))
+
+
+def check_not_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    """By any name: a link, another spelling or another letter case."""
+    for source in inputs:
+        with contextlib.suppress(OSError, ValueError):
+            if Path(output).expanduser().samefile(os.path.expanduser(source)):  # noqa: PTH111
+                raise HandfulError(
+                    f"{output} is an input, and would be overwritten. Choose another name."
+                )

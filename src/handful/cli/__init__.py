@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from handful import progress
-from handful.cli import demo, library, research, teaching
+from handful.cli import demo, drumming, finding, library, research, teaching
 from handful.cli.output import NOTHING_DONE, StderrHandler, say
 from handful.errors import HandfulError, cause
 
 app = typer.Typer(
-    help="Learns your own categories of sounds or images from a handful of examples.",
+    help="Learns your own categories of sounds, melodies or images from a handful of examples.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -29,6 +29,8 @@ for command in (
     library.sort,
     library.similar,
     library.embed,
+    finding.find,
+    drumming.groove,
     research.evaluate,
     research.train,
 ):

@@ -1,4 +1,4 @@
-"""Commands that run over a library of sounds or images."""
+"""Commands that run over a library of sounds, melodies or images."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -26,8 +26,11 @@ def classify(
     form: options.RowFormat = Format.table,
     report: options.Report = None,
     always_label: options.AlwaysLabel = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Give the nearest example, and a melody's telling traits.")
+    ] = False,
 ) -> None:
-    """Label sounds or images, with a confidence, or with 'none of these'."""
+    """Label sounds, melodies or images, with a confidence, or with 'none of these'."""
     from handful.fewshot.classifier import NONE_OF_THESE
 
     check_output(report, options.PAGE_SUFFIXES)
@@ -35,12 +38,21 @@ def classify(
     items = _found(paths, classifier.kind)
     width = min(30, max(map(len, [NONE_OF_THESE, *classifier.classes])))
     scores = [f"scores.{label}" for label in classifier.classes]
-    columns = ["source", "label", "confidence", *scores, "error"]
+    columns = ["source", "label", "confidence", *scores, "error", *["nearest", "traits"] * explain]
+    explain |= form is Format.table and classifier.kind == "melody" and len(items) == 1
     rows = Rows(form, columns, f"{'label':{width}}  sure  source")
     kept, failed = [], 0
     for p in classifier.stream(items, always_label=always_label):
         line = f"{p.label or NONE_OF_THESE:{width}}  {p.confidence:4.0%}  {p.source}"
-        rows.write({name: getattr(p, name) for name in _FIELDS}, None if p.error else line)
+        record = {name: getattr(p, name) for name in _FIELDS}
+        why = classifier.explain([p.item])[0] if explain and p.item and p.label else None
+        if explain:
+            traits = [trait.text for trait in why.traits] if why else []
+            record["nearest"] = why and why.nearest
+            record["traits"] = "; ".join(traits) if form is Format.csv else traits
+        rows.write(record, None if p.error else line)
+        for reason in why.lines() if why and form is Format.table else []:
+            show(f"{'':{width + 8}}{reason}")
         if p.error:
             say(f"{p.source}: {p.error}")
             failed += 1
@@ -105,7 +117,7 @@ def _undo(folder: Path) -> None:
 
 
 def similar(
-    file: Annotated[str, Argument(help="The sound or image to search by.")],
+    file: Annotated[str, Argument(help="The sound, melody or image to search by.")],
     paths: options.Paths,
     top: Annotated[int, Option(help="How many to list.")] = 20,
     form: options.RowFormat = Format.table,

@@ -6,20 +6,30 @@ from typing import Annotated
 from typer import Argument, Option
 
 from handful.cli.output import Format
+from handful.errors import HandfulError
 
 ENCODER_HELP = (
-    "sound, drawings or photos (chosen from the inputs by default), "
+    "sound, melody, drawings or photos (chosen from the inputs by default), "
     "a training run, hf:NAME or timm:NAME."
 )
 METHOD_HELP = (
     "kernel (the default), prototype, simpleshot, matching, ridge or finetune; or the transductive "
     "bd-cspn, laplacianshot, tim or pt-map."
 )
+RECIPE_HELP = (
+    "sounds, melodies, images or groove; the reference systems tinysol, omniglot, melody-dense or "
+    "tap2drum; drawings or sound-corpus."
+)
+DATA_HELP = "Labelled data, or drum MIDI; 'tinysol', 'omniglot' or 'groove' downloads that set."
 
-Kit = Annotated[Path, Argument(metavar="KIT", help="A .handful file.")]
-Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or zip files.")]
+Kit = Annotated[
+    Path, Argument(metavar="KIT", help="A .handful file, or 'riffs' for the melody example.")
+]
+Paths = Annotated[
+    list[str], Argument(metavar="PATH...", help="Files, folders, zip files or typed melodies.")
+]
 Labelled = Annotated[
-    str, Argument(help="A folder or zip with one folder per class, or a CSV of paths and labels.")
+    str, Argument(help="A folder or zip with one folder per class, a CSV, or a JSON file.")
 ]
 Encoder = Annotated[str | None, Option(help=ENCODER_HELP)]
 RowFormat = Annotated[Format, Option("--format", case_sensitive=False, help="How to print.")]
@@ -28,8 +38,19 @@ AlwaysLabel = Annotated[
     bool, Option("--always-label", help="Give every input a class, never 'none of these'.")
 ]
 
+Model = Annotated[
+    str | None, Option(help="A groove or tap2drum run; 'groove' is the shipped drummer.")
+]
 Depth = Annotated[
     int | None, Option(help="1: the top folders are the classes; 2: those inside them.")
 ]
 
 PAGE_SUFFIXES = (".html", ".htm")
+
+
+def pairs(given: list[str] | None, option: str) -> dict[str, str]:
+    """From a repeatable option of the form NAME=VALUE."""
+    parts = [entry.partition("=") for entry in given or []]
+    if odd := [name for name, equals, _ in parts if not equals]:
+        raise HandfulError(f"{option} takes NAME=VALUE, not {odd[0]!r}")
+    return {name.strip(): value for name, _, value in parts}

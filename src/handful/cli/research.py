@@ -2,6 +2,7 @@
 
 import enum
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,10 +45,16 @@ def evaluate(
     export: Annotated[Path | None, Option(help="Write the episodes here, as JSON Lines.")] = None,
     form: Annotated[Summary, Option("--format", help="How to print.")] = Summary.table,
     report: options.Report = None,
+    model: options.Model = None,
+    split: Annotated[str, Option(help="With --model: train, validation or test.")] = "test",
 ) -> None:
-    """Measure few-shot accuracy on labelled sounds or images, over seeded episodes."""
+    """Measure few-shot accuracy over seeded episodes or, with --model, a drummer."""
     from handful.fewshot.methods import METHODS
 
+    if model is not None:
+        if report or export or encoder or method:
+            raise HandfulError("--model takes only --split, --seed and --format")
+        return _evaluate_drummer(data, model, split, seed, form)
     check_output(report, options.PAGE_SUFFIXES)
     check_output(export, (".jsonl", ".json"))
     names = [name.strip() for given in method or [] for name in given.split(",")]
@@ -72,7 +79,21 @@ def evaluate(
     if report:
         handful.report_evaluation(evaluation, report)
         say(f"Wrote {report}. It holds previews of the inputs.")
-    finish(len(evaluation.examples), len(evaluation.skipped))
+    return finish(len(evaluation.examples), len(evaluation.skipped))
+
+
+def _evaluate_drummer(data: str, model: str, split: str, seed: int, form: Summary) -> None:
+    scores = handful.evaluate_groove(data, model=model, split=split, seed=seed)
+    if form is Summary.json:
+        show(json.dumps(scores.systems["model"] | asdict(scores)))
+    else:
+        show(f"{scores.model} on {counted(scores.windows, 'window')} of the {split} split:")
+        for title, table in (("system", scores.systems), ("F1 by voice", scores.voices)):
+            heading = [name.replace("accuracy", "hit accuracy") for name in table["model"]]
+            rows = [[name, *(f"{x:.3f}" for x in row.values())] for name, row in table.items()]
+            show()
+            show_table([[title, *(name.replace("_", " ") for name in heading)], *rows])
+    finish(scores.windows, len(scores.skipped))
 
 
 def _show_evaluation(evaluation: "Evaluation") -> None:
@@ -91,10 +112,8 @@ def _show_evaluation(evaluation: "Evaluation") -> None:
 
 
 def train(
-    recipe: Annotated[
-        str, Argument(help="sounds, images, tinysol, omniglot, drawings or sound-corpus.")
-    ],
-    data: Annotated[str, Option(help="Labelled data; 'tinysol' or 'omniglot' downloads that set.")],
+    recipe: Annotated[str, Argument(help=options.RECIPE_HELP)],
+    data: Annotated[str, Option(help=options.DATA_HELP)],
     out: Annotated[Path, Option("--out", "-o", help="The run's folder.")],
     steps: Annotated[int | None, Option(help="How many updates.")] = None,
     seed: Annotated[int | None, Option(help="Fixes the start and the batches.")] = None,
@@ -105,7 +124,7 @@ def train(
     devices: Annotated[int | None, Option(help="How many GPUs or CPU processes.")] = None,
     profile: Annotated[bool, Option("--profile", help="Record where the time goes.")] = False,
 ) -> None:
-    """Train an encoder for --encoder. The same command again resumes a run that was stopped."""
+    """Train an encoder or a drummer. The same command again resumes a run that was stopped."""
     named = {"steps": steps, "seed": seed, "devices": devices, "profile": profile or None}
     settings = dict(map(_setting, changes or [])) | {
         k: v for k, v in named.items() if v is not None
@@ -116,13 +135,14 @@ def train(
     from handful.training.run import is_first_process
 
     if is_first_process():
+        name, form = run.objective, ".1%" if run.objective == "accuracy" else ".3f"
         show(
-            f"Validation accuracy: {run.history[0]['accuracy']:.1%} before training, "
-            f"and at best {run.accuracy:.1%}, after {counted(run.best_step, 'step')}."
+            f"Validation {name.replace('f1', 'F1')}: {run.history[0][name]:{form}} before "
+            f"training, and at best {run.figures[name]:{form}}, after {counted(run.best_step, 'step')}."
         )
         if "message" in run.verdict:
             show(run.verdict["message"])
-        show(f"Use it with: --encoder {out}")
+        show(f"Use it with: {run.option} {out}")
         finish(1, len(run.skipped))
 
 

@@ -55,6 +55,7 @@ class Encoder(ABC):
         probes: dict[Kind, Input] = {
             "sound": (np.sin(np.arange(16_000) * 0.2), 16_000),
             "image": 1 - np.eye(32),
+            "melody": "1 3 5",
         }
         views = self.prepare(gather([probes[self.kind]])[0])
         assert views is not None

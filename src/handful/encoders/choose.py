@@ -19,12 +19,18 @@ log = logging.getLogger(__name__)
 
 EncoderChoice = PathLike | Encoder | Function | None
 
-SOUND, DRAWINGS, PHOTOS = "sound", "drawings", "photos"
+SOUND, MELODY, DRAWINGS, PHOTOS = "sound", "melody", "drawings", "photos"
+SHIPPED = (SOUND, MELODY, DRAWINGS)
 PHOTO_BACKBONE = "hf:facebook/dinov2-small"
 WEIGHTS = Path(__file__).with_name("weights")
 RUN_MODEL_NAME = "encoder.onnx"
 
-_NAMED_KINDS: dict[str, Kind] = {SOUND: "sound", DRAWINGS: "image", PHOTOS: "image"}
+_NAMED_KINDS: dict[str, Kind] = {
+    SOUND: "sound",
+    MELODY: "melody",
+    DRAWINGS: "image",
+    PHOTOS: "image",
+}
 
 
 @functools.cache
@@ -52,8 +58,8 @@ def hub_name(choice: PathLike) -> str | None:
 
 
 def default_encoder_name(items: Sequence[Item]) -> str:
-    if main_kind(items) == "sound":
-        return SOUND
+    if (kind := main_kind(items)) != "image":
+        return SOUND if kind == "sound" else MELODY
     from handful.encoders.image_features import are_drawings
 
     if are_drawings(items):
@@ -71,12 +77,14 @@ def choose_encoder(choice: EncoderChoice, items: Sequence[Item] = ()) -> Encoder
     kind = main_kind(items)
     if callable(choice):
         return FunctionEncoder(choice, kind)
-    if choice in (SOUND, DRAWINGS):
+    if choice in SHIPPED:
         return shipped_encoder(choice)
     if (name := hub_name(choice)) is None:
         return _trained_encoder(os.fspath(choice))
     if kind == "image" or choice == PHOTOS:
         return backbone_encoder(name)
+    if kind == "melody":
+        raise HandfulError(f"{choice} reads sounds or images, not melodies")
     with needs_extra("hub", f"--encoder {choice}"):
         from handful.encoders.hub_audio import HubAudioEncoder
     return HubAudioEncoder(name)
@@ -86,7 +94,7 @@ def _trained_encoder(name: str) -> OnnxEncoder:
     path = Path(name).expanduser()
     if not path.exists():
         raise HandfulError(
-            f"no encoder {name!r}. Give {SOUND}, {DRAWINGS}, {PHOTOS}, the folder of a training "
+            f"no encoder {name!r}. Give {', '.join(_NAMED_KINDS)}, the folder of a training "
             "run, its .onnx file, hf:NAME or timm:NAME."
         )
     model = path / RUN_MODEL_NAME if path.is_dir() else path

@@ -10,6 +10,7 @@ from handful.encoders.base import Encoder, Views, audible_samples
 from handful.errors import HandfulError
 from handful.media.items import Item
 from handful.media.kinds import Kind
+from handful.media.notation import read_score
 
 Function = Callable[..., ArrayLike]
 NAME = "callable"
@@ -18,7 +19,7 @@ IMAGE_SIDE = 512
 
 
 class FunctionEncoder(Encoder):
-    """One vector from `function(samples, rate)` in mono, or `function(pixels)` in RGB bytes."""
+    """One vector from `function(samples, rate)`, `function(pixels)` or `function(notes)`."""
 
     name = NAME
     identity = None
@@ -27,7 +28,7 @@ class FunctionEncoder(Encoder):
     def __init__(self, function: Function, kind: Kind) -> None:
         self.kind = kind
         self._function: Function = (
-            function if kind == "image" else lambda samples: function(samples, RATE)
+            function if kind != "sound" else lambda samples: function(samples, RATE)
         )
         self._length: int | None = None
 
@@ -37,6 +38,10 @@ class FunctionEncoder(Encoder):
 
             image = opaque(read_image(item.file(), IMAGE_SIDE)).convert("RGB")
             return Views.evenly([np.array(image)])
+        if self.kind == "melody":
+            score = read_score(item.file())
+            notes = np.stack([score.starts, score.lengths, score.pitches, score.velocities], 1)
+            return Views.evenly([notes]) if len(notes) else None
         samples = audible_samples(item, RATE)
         return None if samples is None else Views.evenly([samples])
 

@@ -1,6 +1,7 @@
-"""Encoders stored as ONNX: the shipped one, and those that `handful train` exports."""
+"""Encoders stored as ONNX: the shipped ones, and those that `handful train` exports."""
 
 import hashlib
+import importlib
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ from handful.encoders.base import Encoder, Views, audible_samples
 from handful.errors import HandfulError
 from handful.media.items import Item
 from handful.media.kinds import Kind
+from handful.media.notation import read_score
 
 METADATA_KEY = "handful"
+MELODY_TRAITS = "melody-traits-1"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,15 @@ def _image_features(name: str) -> Features:
     return Features("image", views)
 
 
+def _score_features(module: str, name: str) -> Features:
+    def views(item: Item, side: int) -> Views | None:
+        measure = getattr(importlib.import_module(f"handful.encoders.melody.{module}"), name)
+        array = measure(read_score(item.file()))
+        return None if array is None else Views.evenly([array])
+
+    return Features("melody", views)
+
+
 # A model names its features. Users' files hold such models, so a name never changes its meaning.
 FEATURES = {
     "sound-picture-1": Features("sound", _pictures),
@@ -57,6 +69,8 @@ FEATURES = {
     "ink-1": _image_features("ink_square"),
     "photo-1": _image_features("photo_square"),
     "centre-crop-1": _image_features("centre_crop"),
+    MELODY_TRAITS: _score_features("features", "score_features"),
+    "melody-steps-1": _score_features("steps", "one_hot_steps"),
 }
 
 
@@ -68,7 +82,7 @@ class OnnxEncoder(Encoder):
         self.identity = hashlib.sha256(model).hexdigest()
         self.model = model
         self._travels = travels
-        self._session = _session(name, model)
+        self._session = open_session(name, model)
         try:
             metadata = self._session.get_modelmeta().custom_metadata_map
             description = json.loads(metadata[METADATA_KEY])
@@ -93,7 +107,7 @@ class OnnxEncoder(Encoder):
         return self.model if self._travels else None
 
 
-def _session(name: str, model: bytes) -> Any:
+def open_session(name: str, model: bytes) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

@@ -3,6 +3,7 @@
 import json
 import logging
 import warnings
+from collections.abc import Mapping
 
 import numpy as np
 import onnx
@@ -18,16 +19,28 @@ BATCH, TOLERANCE = 32, 1e-3
 def traced(
     network: nn.Module, examples: Tensor, features: str, stranger_similarity: float | None
 ) -> onnx.ModelProto:
+    description = {"features": features, "stranger_similarity": stranger_similarity}
+    inputs = {"features": (examples[:2].contiguous(), ["batch"])}
+    return traced_with(network, inputs, ["vectors"], description)
+
+
+def traced_with(
+    network: nn.Module,
+    inputs: dict[str, tuple[Tensor, list[str]]],
+    outputs: list[str],
+    description: Mapping[str, object],
+) -> onnx.ModelProto:
+    """Each input is an example, with names for its first dimensions, which may vary."""
     network.eval().to(memory_format=torch.contiguous_format)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
             network,
-            (examples[:2].contiguous(),),
-            input_names=["features"],
-            output_names=["vectors"],
-            dynamic_shapes=({0: "batch"},),
+            tuple(example for example, _ in inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_shapes=tuple(dict(enumerate(names)) for _, names in inputs.values()),
             verbose=False,
         )
     assert program is not None
@@ -37,7 +50,6 @@ def traced(
     for parts in ([graph], graph.node, graph.value_info, graph.input, graph.output):
         for part in parts:
             del part.metadata_props[:]
-    description = {"features": features, "stranger_similarity": stranger_similarity}
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(description)})
     return model
 

@@ -13,18 +13,19 @@ import numpy as np
 from handful.arrays import Floats
 from handful.encoders import function
 from handful.encoders.base import Encoder
-from handful.encoders.choose import DRAWINGS, SOUND, EncoderChoice, choose_encoder, kind_wanted
+from handful.encoders.choose import SHIPPED, EncoderChoice, choose_encoder, kind_wanted
 from handful.encoders.compute import Embedded
 from handful.encoders.onnx import OnnxEncoder
 from handful.encoders.pipeline import embed_items, embed_usable
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot import kit_file
 from handful.fewshot.calibration import CalibratedMethod
+from handful.fewshot.explanation import Explainer, Explanation
 from handful.fewshot.methods import METHODS, Method, choose_method
 from handful.fewshot.novelty import Novelty
 from handful.fewshot.review import Review, review_examples
 from handful.files import PathLike
-from handful.media.collection import Collection, Example, read_collection
+from handful.media.collection import Collection, Example, is_riffs, read_collection
 from handful.media.items import Item
 from handful.media.kinds import Kind
 from handful.media.walk import Inputs, gather
@@ -73,6 +74,7 @@ class _Fitted:
         labels = np.array([column[example.label] for example in examples])
         precise = vectors.astype(np.float64)
         self.novelty = Novelty(precise, labels, encoder.stranger_similarity)
+        self.explainer = Explainer(examples, precise, labels, encoder)
         self.calibrated = functools.cache(lambda method: CalibratedMethod(method, precise, labels))
 
 
@@ -129,6 +131,23 @@ class Classifier:
         entries = embed_items(self._encoder, items)
         while batch := list(itertools.islice(entries, size)):
             yield from self._predict(batch, always_label)
+
+    def explain(self, inputs: Inputs) -> list[Explanation | None]:
+        """Each input's nearest example and, for a melody, the traits that pulled it to its class.
+
+        An input that is unreadable or empty has None.
+
+        Example:
+            (why,) = kit.explain("C4 Eb4 F4 Gb4 G4 - Bb4 C5")
+            print(why.label, why.nearest, [trait.text for trait in why.traits])
+        """
+        fitted = self._fitted
+        method = METHODS["simpleshot"] if self._method.transductive else self._method
+        answer = fitted.calibrated(method).probabilities
+        return [
+            fitted.explainer.explain(entry.item, entry.vector, answer) if entry.usable else None
+            for entry in embed_items(self._encoder, gather(inputs, self.kind))
+        ]
 
     def review(self) -> Review:
         """Leave-one-out accuracy, the classes that get confused and examples that look misfiled."""
@@ -208,10 +227,10 @@ def teach(
     method: str | None = None,
     depth: int | None = None,
 ) -> Classifier:
-    """A classifier from class folders, a zip of them, a CSV of paths and labels, or a dict.
+    """A classifier from class folders, a zip of them, a CSV or JSON file, or a dict.
 
-    Sounds, drawings and photos each get their own encoder. With a `depth` of 2, the classes are
-    the folders inside the top ones.
+    Sounds, melodies, drawings and photos each get their own encoder. With a `depth` of 2, the
+    classes are the folders inside the top ones.
 
     Example:
         kit = handful.teach({"kick": ["k1.wav", "k2.wav"], "snare": [(samples, 44100)]})
@@ -228,9 +247,13 @@ def teach(
 def load(path: PathLike, *, encoder: EncoderChoice = None) -> Classifier:
     """Opens a `.handful` file. If its encoder has changed, its examples are embedded anew.
 
+    "riffs" is a built-in classifier of typed melodies: blues, pop, jazz or metal.
+
     Example:
         kit = handful.load("kit.handful")
     """
+    if is_riffs(path):
+        return teach(path, encoder=encoder)
     contents = kit_file.read_kit(path)
     examples, vectors = contents.examples, contents.vectors
     items = [example.item for example in examples]
@@ -247,7 +270,7 @@ def _stored_encoder(contents: kit_file.Contents, path: PathLike) -> EncoderChoic
     name = contents.encoder_name
     if contents.model is not None:
         return OnnxEncoder(name, contents.model)
-    if name in (SOUND, DRAWINGS) or name.startswith("hf:"):
+    if name in SHIPPED or name.startswith("hf:"):
         return name
     made_by = "a Python function" if name == function.NAME else f"the encoder {name!r}"
     raise HandfulError(f"{path} was taught with {made_by}. Use handful.load(path, encoder=...).")

@@ -10,7 +10,7 @@ from handful.encoders.choose import EncoderChoice, choose_encoder
 from handful.encoders.pipeline import embed_items
 from handful.errors import HandfulError
 from handful.media.items import Item
-from handful.media.kinds import BLANK
+from handful.media.kinds import BLANK, plural
 from handful.media.walk import Input, Inputs, gather
 
 
@@ -39,13 +39,13 @@ def similar(
         raise HandfulError(f"top must be at least 1, not {top}")
     wanted = gather([example])
     if len(wanted) != 1:
-        raise HandfulError(f"the example must be one sound or image, not {len(wanted)}")
+        raise HandfulError(f"the example must be one sound, melody or image, not {len(wanted)}")
     chosen = choose_encoder(encoder, wanted)
     (query,) = embed_items(chosen, wanted)
     if not query.usable:
         raise HandfulError(f"{query.item.name}: {query.error or BLANK[chosen.kind]}")
     if not (items := gather(inputs, chosen.kind)):
-        raise HandfulError(f"found no {chosen.kind}s to search")
+        raise HandfulError(f"found no {plural(chosen.kind)} to search")
     direction, skipped = unit(query.vector), {}
 
     def scored() -> Iterator[Match]:

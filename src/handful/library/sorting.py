@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import hashlib
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -11,11 +12,13 @@ from typing import get_args
 
 from pathvalidate import sanitize_filename
 
+from handful.encoders.cache import cache_folder
 from handful.errors import HandfulError, cause
 from handful.fewshot.classifier import NONE_OF_THESE, Classifier, Prediction
-from handful.files import PathLike
+from handful.files import PathLike, write_text
 from handful.library.journal import Action, Journal, Step, exclusive
 from handful.library.placing import copy_file, move_file, same_content
+from handful.media.items import Item
 from handful.media.walk import Inputs, gather
 
 _MAX_NAME_BYTES = 240
@@ -93,6 +96,18 @@ def _numbered(stem: str, suffix: str) -> Iterator[str]:
     yield from (f"{short} ({number}){suffix}" for number in itertools.count(2))
 
 
+def _tune_file(item: Item) -> Path | None:
+    """A tune from an ABC book gets a file of its own in the cache folder, to be sorted from."""
+    if not (isinstance(item.content, bytes) and item.content.startswith(b"X:")):
+        return None
+    name = Path(item.name).name.encode(errors="replace").decode().replace(".abc#", " ")
+    folder = cache_folder() / "tunes" / hashlib.sha256(item.content).hexdigest()[:16]
+    file = folder / f"{sanitize_filename(name, '_', 'universal', 200).strip('. ')}.abc"
+    if not file.exists():
+        write_text(file, item.content.decode())
+    return file
+
+
 class _Sorter:
     def __init__(
         self, root: Path, action: Action, journal: Journal, record: Callable[[Step], None] | None
@@ -107,8 +122,11 @@ class _Sorter:
 
     def place(self, prediction: Prediction, folder: str) -> Placement:
         source, label = prediction.source, prediction.label
-        path = prediction.item.path if prediction.item else None
-        if prediction.error or path is None:
+        item = prediction.item
+        path = (item.path or _tune_file(item)) if item and not prediction.error else None
+        if path is not None and item and not item.path and self._action != "copy":
+            return Placement(source, label, None, False, "a tune in a book can only be copied")
+        if path is None:
             why = prediction.error or "only files on disk can be sorted; unzip an archive first"
             return Placement(source, label, None, False, why)
         try:

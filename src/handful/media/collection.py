@@ -1,4 +1,4 @@
-"""Labelled examples from class folders, a zip file, a CSV or a dictionary."""
+"""Labelled examples from class folders, a zip file, a CSV, a JSON file or a dictionary."""
 
 import logging
 import os
@@ -11,8 +11,9 @@ from pathlib import Path
 from handful.errors import HandfulError, UnreadableError
 from handful.files import PathLike
 from handful.media.items import Item, main_kind
-from handful.media.kinds import Kind, kind_of_name, plural
+from handful.media.kinds import Kind, kind_of_name, plural, prevailing
 from handful.media.manifest import read_manifest
+from handful.media.tunes import each_tune, read_json, typed_item
 from handful.media.walk import (
     Inputs,
     archive_items,
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 Collection = PathLike | Mapping[str, Inputs]
 Folders = tuple[str, ...]
+
+RIFFS_FILE = Path(__file__).with_name("riffs.json")
 
 _MANY_SUBFOLDERS = 10
 
@@ -56,7 +59,7 @@ def read_collection(
         return _from_mapping(collection, kind)
     if not isinstance(collection, str | os.PathLike):
         raise HandfulError("examples are a folder, a zip file, a CSV or a dict of class to inputs")
-    path = Path(collection).expanduser()
+    path = RIFFS_FILE if is_riffs(collection) else Path(collection).expanduser()
     if path.is_dir():
         examples = _from_tree(path, list(folder_items(str(path))), kind, depth)
     elif is_archive(path):
@@ -68,6 +71,8 @@ def read_collection(
         raise HandfulError(f"{path}: no such file or folder")
     elif lone := kind_of_name(path.name):
         raise HandfulError(f"{path} is one {lone}. Give a folder that holds one folder per class.")
+    elif path.suffix.lower() == ".json":
+        examples = _from_json(path, kind)
     else:
         examples = manifest_examples(path)
     if not examples:
@@ -78,14 +83,31 @@ def read_collection(
     return examples
 
 
+def is_riffs(name: PathLike) -> bool:
+    """Whether this asks for the built-in example, and not for a user's own file of that name."""
+    return os.fspath(name) == RIFFS_FILE.stem and not os.path.lexists(name)
+
+
 def manifest_examples(file: Path, base: Path | None = None) -> list[Example]:
     # "Kick" and "kick" in a typed table are one class, under its first spelling.
     spellings: dict[str, str] = {}
     examples = {}
     for row in read_manifest(file, base):
         label = spellings.setdefault(_composed(row.label).casefold(), _composed(row.label))
-        examples[row.path, label] = Example(file_item(row.path), label, row.group)
-    return list(examples.values())
+        examples[row.path, label] = (typed_item(row.path) or file_item(row.path), label, row.group)
+    return [Example(tune, *row[1:]) for row in examples.values() for tune in each_tune(row[0])]
+
+
+def _from_json(file: Path, kind: Kind | None) -> list[Example]:
+    if not isinstance(classes := read_json(file), dict):
+        raise HandfulError(f'{file} must map classes to melodies: {{"blues": ["1 0 1 3"], ...}}')
+
+    def entry(value: object, label: str) -> Item | Path:
+        if (item := typed_item(value)) or isinstance(value, str):
+            return item or file.parent / str(value)
+        raise HandfulError(f"{file}: {str(value)[:80]} in {label!r} is neither a melody nor a path")
+
+    return _from_mapping({k: [entry(v, k) for v in values] for k, values in classes.items()}, kind)
 
 
 def _composed(name: str) -> str:
@@ -114,10 +136,14 @@ def _from_tree(
     placed = [(Path(item.name).parts[start:-1], item) for item in items]
     kind = kind or _kind_of_most_classes(placed)
     if others := [item.name for item in items if item.kind not in (kind, None)]:
-        log.info("Using the %ss, and not %d other files such as %s.", kind, len(others), others[0])
+        log.info(
+            "Using the %s, and not %d other files such as %s.", plural(kind), len(others), others[0]
+        )
     placed = [(folders, item) for folders, item in placed if item.kind in (kind, None)]
     while _only_wraps([folders for folders, _ in placed if folders]):
         placed = [(folders[1:], item) for folders, item in placed]
+    if kind == "melody":
+        placed = _with_tunes(placed)
     depth = depth or _likely_depth({folders for folders, _ in placed if folders})
     examples = [
         Example(item, _composed("/".join(folders[:depth]))) for folders, item in placed if folders
@@ -132,8 +158,18 @@ def _kind_of_most_classes(placed: list[tuple[Folders, Item]]) -> Kind:
     by_folder = defaultdict(list)
     for folders, item in placed:
         by_folder[folders].append(item)
-    votes = Counter(main_kind(items) for items in by_folder.values())
-    return "image" if votes["image"] > votes["sound"] else "sound"
+    return prevailing(Counter(main_kind(items) for items in by_folder.values()))
+
+
+def _with_tunes(placed: list[tuple[Folders, Item]]) -> list[tuple[Folders, Item]]:
+    """Without class folders, each ABC book is a class: jigs.abc, reels.abc."""
+    flat = len({folders for folders, _ in placed}) == 1
+    books = flat and all(item.name.lower().endswith(".abc") for _, item in placed)
+    return [
+        ((Path(item.name).stem,) if books else folders, tune)
+        for folders, item in placed
+        for tune in each_tune(item)
+    ]
 
 
 def _only_wraps(places: list[Folders]) -> bool:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from handful.errors import UnreadableError, cause
 from handful.media.audio import Audio
-from handful.media.kinds import Kind
+from handful.media.kinds import Kind, plural, prevailing
 
 T = TypeVar("T")
 
@@ -65,7 +65,7 @@ class Item:
     def attempt(self, kind: Kind, read: Callable[["Item"], T]) -> T | str:
         """What a reader of one `kind` makes of the item, or why it cannot."""
         if self.kind not in (kind, None):
-            return f"the encoder reads {kind}s, not {self.kind}s"
+            return f"the encoder reads {plural(kind)}, not {plural(self.kind)}"
         try:
             return read(self)
         except UnreadableError as error:
@@ -97,6 +97,4 @@ class Item:
 
 
 def main_kind(items: Iterable[Item]) -> Kind:
-    """The commonest. Sounds win a tie, because sample packs come with cover art."""
-    counts = Counter(item.kind for item in items)
-    return "image" if counts["image"] > counts["sound"] else "sound"
+    return prevailing(Counter(item.kind for item in items))

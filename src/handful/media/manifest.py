@@ -1,7 +1,8 @@
-"""A CSV of paths and labels, as people and spreadsheets save it."""
+"""A CSV of paths or typed melodies, and labels, as people and spreadsheets save it."""
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,15 +10,17 @@ from pathlib import Path
 
 from handful.errors import HandfulError, cause
 from handful.media.kinds import kind_of_name
+from handful.media.notation.typed import looks_typed
 
 MAX_MANIFEST_BYTES = 256 << 20
 
 _HEADER_SEARCH_ROWS = 30
 _SEPARATORS = ",;\t|"
 _HEADINGS = {
-    "path": ("path", "filepath", "file", "filename", "source", "audio", "sample", "sound", "image"),
-    "label": ("label", "class", "classname", "category", "instrumentinfull", "instrument", "tag"),
-    "group": ("group",),
+    "path": "path filepath file filename source audio sample sound image melody melodie tune midi "
+    "note step",
+    "label": "label class classname category instrumentinfull instrument tag genre style",
+    "group": "group",
 }
 
 
@@ -30,7 +33,7 @@ class Row:
 
 def read_manifest(file: Path, base: Path | None = None) -> list[Row]:
     """Rows with their paths resolved against `base`, by default the file's own folder."""
-    text = _read_text(file)
+    text = read_text(file)
     try:
         separator, columns, first_line = _layout(text, file)
         rows, width = [], 0
@@ -48,10 +51,20 @@ def read_manifest(file: Path, base: Path | None = None) -> list[Row]:
     return rows
 
 
-def _read_text(file: Path) -> str:
+def read_rows(file: Path) -> list[tuple[int, list[str]]]:
+    """Each line's number and cells, for a table that need have no header."""
+    text = read_text(file)
+    separator = max(_SEPARATORS[:3], key=text[:10_000].count)
+    try:
+        return [(line, cells) for line, cells in _records(text, separator) if not _is_remark(cells)]
+    except csv.Error as error:
+        raise HandfulError(f"{file} is not a readable CSV: {error}") from error
+
+
+def read_text(file: Path) -> str:
     try:
         if file.stat().st_size > MAX_MANIFEST_BYTES:
-            raise HandfulError(f"{file} is larger than the limit of 256 MiB for a CSV")
+            raise HandfulError(f"{file} is larger than the limit of 256 MiB for a table")
         return file.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise HandfulError(f"cannot read {file}: {cause(error)}") from error
@@ -74,8 +87,12 @@ def _columns(cells: list[str]) -> dict[str, int]:
     return {
         role: names.index(found)
         for role, headings in _HEADINGS.items()
-        if (found := next((heading for heading in headings if heading in names), None))
+        if (found := next((heading for heading in headings.split() if heading in names), None))
     }
+
+
+def _is_input(cell: str) -> bool:
+    return bool(kind_of_name(cell)) or looks_typed(cell)
 
 
 def _is_remark(cells: list[str]) -> bool:
@@ -92,11 +109,13 @@ def _layout(text: str, file: Path) -> tuple[str, dict[str, int], int]:
         if {"path", "group"} <= columns.keys():
             break
         filled = [index for index, cell in enumerate(cells) if cell]
-        paths = [index for index in filled if kind_of_name(cells[index])]
+        paths = [index for index in filled if _is_input(cells[index])]
         if len(filled) == 2 and len(paths) == 1:
             filled.remove(paths[0])
             return separator, {"path": paths[0], "label": filled[0]}, line
-    raise HandfulError(f"{file} needs a header row with the columns 'path' and 'label'")
+    raise HandfulError(
+        f"{file} needs a header row with the columns 'path' (or 'melody') and 'label'"
+    )
 
 
 def _row(cells: list[str], columns: dict[str, int], base: Path, place: str) -> Row:
@@ -105,4 +124,9 @@ def _row(cells: list[str], columns: dict[str, int], base: Path, place: str) -> R
         if not values[role]:
             raise HandfulError(f"{place} has no {role}: {', '.join(filter(None, cells))[:200]}")
     path = base / Path(values["path"].replace("\\", "/"))
-    return Row(str(path), values["label"], values.get("group", "").casefold() or None)
+    typed = looks_typed(values["path"]) and not os.path.lexists(path)
+    return Row(
+        values["path"] if typed else str(path),
+        values["label"],
+        values.get("group", "").casefold() or None,
+    )

@@ -12,11 +12,6 @@ TICKS = 960
 
 def midi_bytes(score: Score) -> bytes:
     """One track per part, with drums on channel 10."""
-    data: bytes = as_symusic(score).dumps_midi()
-    return data
-
-
-def as_symusic(score: Score) -> Any:
     song: Any = symusic.Score(TICKS)
     for tempo in score.tempos:
         song.tempos.append(symusic.Tempo(round(tempo.beat * TICKS), mspq=round(6e7 / tempo.bpm)))
@@ -26,7 +21,7 @@ def as_symusic(score: Score) -> Any:
         notes = score.only(score.part_numbers == number)
         starts = np.maximum(np.rint(notes.starts * TICKS), 0)
         lengths = np.minimum(np.rint(notes.lengths * TICKS), _room(starts, notes.pitches))
-        track = symusic.Track(part.name, part.program, part.drums)
+        track: Any = symusic.Track(part.name, part.program, part.drums)
         track.notes = symusic.Note.from_numpy(
             starts.astype(np.int32),
             np.maximum(lengths, 1).astype(np.int32),
@@ -34,7 +29,7 @@ def as_symusic(score: Score) -> Any:
             notes.velocities.clip(1, 127).astype(np.int8),
         )
         song.tracks.append(track)
-    return song
+    return bytes(song.dumps_midi())
 
 
 def _room(starts: np.ndarray, pitches: np.ndarray) -> np.ndarray:

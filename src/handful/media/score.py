@@ -30,12 +30,12 @@ class Tempo(NamedTuple):
 
 class Meter(NamedTuple):
     beat: float
-    count: int
+    top: int
     unit: int
 
     @property
     def bar(self) -> float:
-        return 4 * self.count / self.unit
+        return 4 * self.top / self.unit
 
 
 Note = tuple[float, float, int, int, int]
@@ -79,7 +79,7 @@ class Score:
             numbers,
             tuple(parts),
             tuple(sorted({t.beat: t for t in tempos if 0 < t.bpm < np.inf}.values())),
-            tuple(sorted({m.beat: m for m in meters if m.count > 0 and m.unit > 0}.values())),
+            tuple(sorted({m.beat: m for m in meters if m.top > 0 and m.unit > 0}.values())),
         )
 
     def __len__(self) -> int:
@@ -101,6 +101,18 @@ class Score:
             pitches=self.pitches[chosen],
             velocities=self.velocities[chosen],
             part_numbers=self.part_numbers[chosen],
+        )
+
+    def after_upbeat(self, first_bar: float) -> "Score":
+        """With rests before a short first bar, so that bar lines fall where the meter says."""
+        rest = self.meters[0].bar - first_bar if self.meters and first_bar else 0
+        if rest < 1e-6:
+            return self
+        return replace(
+            self,
+            starts=self.starts + rest,
+            tempos=tuple(t._replace(beat=t.beat and t.beat + rest) for t in self.tempos),
+            meters=tuple(m._replace(beat=m.beat and m.beat + rest) for m in self.meters),
         )
 
     def seconds_at(self, beats: ArrayLike) -> Floats:

@@ -16,6 +16,7 @@ from handful.files import PathLike
 from handful.media.audio import Audio
 from handful.media.items import ZIP_ERRORS, Item, Packed, main_kind
 from handful.media.kinds import SIGNATURE_BYTES, Kind, kind_of_name, kind_of_start
+from handful.media.tunes import LIST_SUFFIXES, each_tune, listed_items, typed_item
 
 Input = PathLike | Audio | tuple[Any, Any] | Item | ArrayLike
 Inputs = Input | Iterable[Input]
@@ -31,18 +32,22 @@ def gather(inputs: Inputs, kind: Kind | None = None, *, skip: Collection[Path] =
     From those, only files of one `kind` are taken, by default the commonest.
     """
     single = isinstance(inputs, str | os.PathLike | np.ndarray) or _as_audio(inputs) is not None
+    single = single or typed_item(inputs) is not None
     given: Iterable[Any] = inputs if isinstance(inputs, Iterable) and not single else [inputs]
     items, found = [], set[int]()
     for position, entry in enumerate(given):
-        if not isinstance(entry, str | os.PathLike):
-            items.append(entry if isinstance(entry, Item) else _in_memory(entry, position))
-        elif (inside := _inside(path := os.path.expanduser(entry), skip)) is None:  # noqa: PTH111
+        if ready := entry if isinstance(entry, Item) else typed_item(entry):
+            items.append(ready)
+        elif not isinstance(entry, str | os.PathLike):
+            items.append(_in_memory(entry, position))
+        elif (inside := _inside(path := os.path.expanduser(entry), kind, skip)) is None:  # noqa: PTH111
             items.append(file_item(path))
         else:
             found.update(range(len(items), len(items) + len(inside)))
             items += inside
     wanted = (kind or main_kind(items), None)
-    return [item for n, item in enumerate(items) if item.kind in wanted or n not in found]
+    kept = [item for n, item in enumerate(items) if item.kind in wanted or n not in found]
+    return [tune for item in kept for tune in each_tune(item)] if wanted[0] == "melody" else kept
 
 
 def _in_memory(entry: Any, position: int) -> Item:
@@ -61,7 +66,7 @@ def _in_memory(entry: Any, position: int) -> Item:
             )
     elif not type(entry).__module__.startswith(("PIL.", "pillow_heif.")):
         raise HandfulError(
-            f"an input is a path, (samples, rate) or an image, not {type(entry).__name__}"
+            f"an input is a path, (samples, rate), a melody or an image, not {type(entry).__name__}"
         )
     from handful.media.images import png_bytes
 
@@ -73,7 +78,7 @@ def is_archive(path: PathLike) -> bool:
 
 
 def folder_items(folder: str, skip: Collection[Path] = ()) -> Iterator[Item]:
-    """The sounds and images under a folder. Links are followed, but no folder is read twice."""
+    """The inputs under a folder. Links are followed, but no folder is read twice."""
     seen = {os.path.realpath(path) for path in skip}
     seen.discard(os.path.realpath(folder))
     # Linked folders wait until last, so that a file is found under its real path if it has one.
@@ -106,7 +111,7 @@ def folder_items(folder: str, skip: Collection[Path] = ()) -> Iterator[Item]:
 
 
 def archive_items(path: str) -> Iterator[Item]:
-    """The sounds and images in a zip file, named as if it were a folder."""
+    """The sounds, melodies and images in a zip file, named as if it were a folder."""
     try:
         archive = zipfile.ZipFile(path)
     except (*ZIP_ERRORS, ValueError) as error:
@@ -127,14 +132,17 @@ def file_item(path: str) -> Item:
     return Item(path, UnreadableError(problem), kind_of_name(path))
 
 
-def _inside(path: str, skip: Collection[Path]) -> list[Item] | None:
-    """What a folder or an archive holds, or None if `path` is neither."""
+def _inside(path: str, kind: Kind | None, skip: Collection[Path]) -> list[Item] | None:
+    """What a folder, an archive or a list of melodies holds, or None if `path` is none of them."""
     if os.path.isdir(path):  # noqa: PTH112
         return list(folder_items(path, skip))
     try:
+        listing = kind in (None, "melody") and path.lower().endswith(LIST_SUFFIXES)
+        if listing and Path(path).is_file() and not file_item(path).kind:
+            return listed_items(Path(path))
         return list(archive_items(path)) if is_archive(path) else None
-    except UnreadableError as error:
-        return [Item(path, error)]
+    except HandfulError as error:
+        return [Item(path, UnreadableError(str(error)))]
 
 
 def _as_audio(entry: object) -> Audio | None:

@@ -1,7 +1,8 @@
-"""Networks to ONNX encoders, checked against PyTorch, and their weights back again."""
+"""Networks to ONNX models, checked against PyTorch, and their weights back again."""
 
 import logging
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,10 +15,11 @@ from torch import Tensor, nn
 
 from handful.encoders.base import Encoder
 from handful.encoders.choose import RUN_MODEL_NAME
-from handful.encoders.onnx import OnnxEncoder
-from handful.encoders.tracing import BATCH, TOLERANCE, checked, traced
+from handful.encoders.onnx import OnnxEncoder, open_session
+from handful.encoders.tracing import BATCH, TOLERANCE, checked, traced, traced_with
 from handful.errors import HandfulError
 from handful.files import atomic_write
+from handful.grooves.models import RUN_DRUMMER_NAME
 from handful.training.networks.layers import M, folded
 
 _HALF, _QUANTIZED = ".half", "_quantized"
@@ -46,6 +48,36 @@ def export_encoder(
     data = checked(model, network, examples, _QUANTIZED_TOLERANCE if eight_bit else TOLERANCE)
     with atomic_write(folder / RUN_MODEL_NAME) as file:
         file.write(data)
+
+
+@torch.no_grad()
+def export_drummer(
+    network: nn.Module,
+    inputs: dict[str, tuple[Tensor, list[str]]],
+    outputs: list[str],
+    description: Mapping[str, object],
+    folder: Path,
+) -> None:
+    """Writes the run's drummer, after checking it on fewer and shorter inputs than it traced."""
+    model = traced_with(network, inputs, outputs, description)
+    _halve_exact_weights(model.graph)
+    data = model.SerializeToString()
+    others = {name: x[1:, :-2] if x.ndim > 1 else x[1:] for name, (x, _) in inputs.items()}
+    actual = open_session("the exported drummer", data).run(
+        None, {name: x.contiguous().numpy() for name, x in others.items()}
+    )
+    for made, expected in zip(actual, network(*others.values()), strict=True):
+        if not np.linalg.norm(made - expected.numpy()) <= TOLERANCE * expected.norm():
+            raise HandfulError("the exported drummer differs from PyTorch's")
+    with atomic_write(folder / RUN_DRUMMER_NAME) as file:
+        file.write(data)
+
+
+@torch.no_grad()
+def round_to_half(network: nn.Module) -> None:
+    """So that the exported file is half the size."""
+    for weights in network.parameters():
+        weights.copy_(weights.half())
 
 
 def restored(network: M, encoder: Encoder) -> M:

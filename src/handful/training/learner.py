@@ -22,6 +22,9 @@ class Learner(LightningModule, ABC):
     # Whether 16-bit arithmetic may be used on a CPU that has it.
     mixed_on_cpu: ClassVar[bool] = True
     parallel_strategy: ClassVar[str] = "ddp"
+    # The validation figure whose highest checkpoint is exported, and the option that takes it.
+    objective: ClassVar[str] = "accuracy"
+    option: ClassVar[str] = "--encoder"
 
     def __init__(self, settings: Settings, data: str, scratch: Path) -> None:
         super().__init__()
@@ -37,7 +40,7 @@ class Learner(LightningModule, ABC):
 
     @abstractmethod
     def validation(self) -> dict[str, float]:
-        """Figures on held-out data. The checkpoint with the best "accuracy" is the one exported."""
+        """Figures on held-out data, with "accuracy" and the `objective` among them."""
 
     @abstractmethod
     def export(self, folder: Path) -> None:
@@ -68,15 +71,18 @@ class Learner(LightningModule, ABC):
         return np.random.default_rng([self.settings.seed, number, 1])
 
     def annealed_adamw(self, weight_decay: float, rate_factor: float = 1) -> OptimizerLRScheduler:
-        """A short warm-up, a plateau, then a straight line to zero."""
-        steps = self.settings.steps
-        warm_up = min(100, steps / 10)
         optimizer = torch.optim.AdamW(
             [weights for weights in self.parameters() if weights.requires_grad],
             self.settings.learning_rate * rate_factor,
             weight_decay=weight_decay,
             fused=True,
         )
+        return self.annealed(optimizer)
+
+    def annealed(self, optimizer: torch.optim.Optimizer) -> OptimizerLRScheduler:
+        """A short warm-up, a plateau, then a straight line to zero."""
+        steps = self.settings.steps
+        warm_up = min(100, steps / 10)
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / warm_up, 1, (1 - step / steps) / 0.7)
         )

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from handful.library.downloads import data_folder, fetch
 from handful.media.collection import Example, read_collection
-from handful.training.downloads import data_folder, fetch
 
 NAME = "omniglot"
 BACKGROUND, EVALUATION = "images_background", "images_evaluation"

@@ -25,7 +25,7 @@ _SCRATCH, _LOCK = "decoded", ".lock"
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. It can be given as `encoder=`."""
+    """A finished run. It can be given as `encoder=` or, from a drum recipe, as `model=`."""
 
     folder: str
     best_step: int
@@ -33,6 +33,13 @@ class Run:
     history: list[dict[str, float]]
     verdict: dict[str, Any]
     skipped: dict[str, str]
+    objective: str
+    option: str
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The validation figures of the step that was exported."""
+        return next(figures for figures in self.history if figures["step"] == self.best_step)
 
     def __fspath__(self) -> str:
         return self.folder
@@ -67,10 +74,17 @@ def train(
         history = fit(learner, folder)
         if first:
             learner.export(folder)
-        best = max(history, key=lambda figures: figures["accuracy"])
+        best = max(history, key=lambda figures: figures[learner.objective])
         verdict = learner.verdict(folder) if first else {}
         run = Run(
-            str(folder), int(best["step"]), best["accuracy"], history, verdict, learner.skipped
+            str(folder),
+            int(best["step"]),
+            best["accuracy"],
+            history,
+            verdict,
+            learner.skipped,
+            learner.objective,
+            learner.option,
         )
         if first:
             write_text(folder / SUMMARY, json.dumps(asdict(run), indent=1))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from handful.library.downloads import data_folder, fetch
 from handful.media.collection import Example, manifest_examples, read_collection
-from handful.training.downloads import data_folder, fetch
 
 log = logging.getLogger(__name__)
 

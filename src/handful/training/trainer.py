@@ -86,16 +86,21 @@ class _Milestones(Callback):
                 f"training diverged: the network's output is not finite at step {step}. "
                 f"Try a learning_rate below {learner.settings.learning_rate:g}."
             )
-        best = all(figures["accuracy"] > past["accuracy"] for past in self.history)
+        reached = figures[learner.objective]
+        best = all(reached > past[learner.objective] for past in self.history)
         self.history.append({"step": step, "seconds": time.monotonic() - self._started, **figures})
-        trainer.should_stop = figures["accuracy"] >= (learner.settings.stop_at or math.inf)
+        trainer.should_stop = reached >= (learner.settings.stop_at or math.inf)
         if best:
             trainer.save_checkpoint(self._folder / BEST, weights_only=True)
         if trainer.is_global_zero:
             for logger in trainer.loggers:
                 logger.log_metrics({f"validation/{k}": v for k, v in figures.items()}, step)
-            accuracy, mark = 100 * figures["accuracy"], " (best)" if best and step else ""
-            log.info("step %d of %d: validation %.1f%%%s", step, trainer.max_steps, accuracy, mark)
+            shown = figure_text(learner.objective, reached) + (" (best)" if best and step else "")
+            log.info("step %d of %d: validation %s", step, trainer.max_steps, shown)
+
+
+def figure_text(name: str, value: float) -> str:
+    return f"{value:.1%}" if name == "accuracy" else f"{name.upper()} {value:.3f}"
 
 
 def fit(learner: Learner, folder: Path) -> list[dict[str, float]]:

@@ -48,6 +48,7 @@ class _Voice:
     notes: list[Note] = field(default_factory=list)
     time: float = 0
     bar_start: float = 0
+    first_bar: float = 0
     accidentals: dict[str, int] = field(default_factory=dict)
     before_bar: dict[str, int] = field(default_factory=dict)
     chord: list[int] | None = None
@@ -120,7 +121,7 @@ class _Voice:
             self.closed = not marks.endswith(":")
         elif marks.endswith("1"):
             self.first_ending = (len(self.notes), self.time)
-        self.bar_start = self.time
+        self.bar_start, self.first_bar = self.time, self.first_bar or self.time
 
     def _lengthen(self, index: int, beats: float) -> None:
         note = self.notes[index]
@@ -197,7 +198,7 @@ class _Tune:
                     voice.break_rhythm(text)
                 case "tuplet":
                     notes, time, count = (int(n or 0) for n in (text[1:] + "::").split(":")[:3])
-                    compound = bool(self.meters) and self.meters[-1].count in (6, 9, 12)
+                    compound = bool(self.meters) and self.meters[-1].top in (6, 9, 12)
                     time = time or _TUPLET_TIME.get(notes, 2 + compound)
                     voice.tuplet = (count or notes, time / notes)
                 case "bars_rest":
@@ -221,7 +222,8 @@ def read_tune(text: str) -> Score:
     if not tune.started:
         raise UnreadableError("the ABC tune has no K: line")
     notes = [note for voice in tune.voices.values() for note in voice.notes]
-    return Score.of(notes, map(Part, tune.voices), tune.tempos, tune.meters)
+    first_bar = max((voice.first_bar for voice in tune.voices.values()), default=0)
+    return Score.of(notes, map(Part, tune.voices), tune.tempos, tune.meters).after_upbeat(first_bar)
 
 
 def _multiple(length: str) -> float:

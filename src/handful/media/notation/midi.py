@@ -36,7 +36,7 @@ def read_midi(data: bytes) -> Score:
 
 def _tracks(data: bytes, position: int) -> list[bytes]:
     """Every track, whatever number the header claims. The last may be cut short."""
-    tracks = []
+    tracks: list[bytes] = []
     while (position := data.find(b"MTrk", position)) >= 0 and len(tracks) < 0xFFFF:
         end = position + 8 + int.from_bytes(data[position + 4 : position + 8])
         tracks.append(data[position + 8 : end])
@@ -83,7 +83,7 @@ def _joined(songs: list[Any], ticks: float) -> Score:
         offset += song.end() if len(songs) > 1 else 0
     table = np.concatenate(tables)
     table[:, :2] /= ticks
-    times = [table[:, :2].min(initial=0), *(change.beat for change in [*tempos, *meters])]
+    times = [table[:, :2].min(initial=0), *(t.beat for t in tempos), *(m.beat for m in meters)]
     if min(times) < 0:
         raise UnreadableError("the MIDI file is damaged: its times overflow")
     return Score.of(table, parts, tempos, meters)

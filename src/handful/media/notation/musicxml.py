@@ -54,6 +54,7 @@ def _score(root: Element) -> Score:
         measures[part.get("id")] = part.findall("measure")
     for part in root.iterfind("measure/part"):
         measures.setdefault(part.get("id"), []).append(part)
+    first_bar = 0.0
     listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
     notes, parts, tempos, meters = list[Note](), list[Part](), list[Tempo](), list[Meter]()
     for name, its_measures in measures.items():
@@ -64,9 +65,10 @@ def _score(root: Element) -> Score:
         }
         unpitched = any(measure.find("note/unpitched") is not None for measure in its_measures)
         program = min(max(round(_number(entry, "midi-instrument/midi-program", 1)) - 1, 0), 127)
-        notes += _notes(its_measures, len(parts), drums, tempos, meters)
+        its_notes, first_bar = _notes(its_measures, len(parts), drums, tempos, meters)
+        notes += its_notes
         parts.append(Part(entry.findtext("part-name", ""), program, unpitched))
-    return Score.of(notes, parts, tempos, meters)
+    return Score.of(notes, parts, tempos, meters).after_upbeat(first_bar)
 
 
 def _notes(
@@ -75,12 +77,13 @@ def _notes(
     drums: dict[str | None, int],
     tempos: list[Tempo],
     meters: list[Meter],
-) -> list[Note]:
-    """Adds to `tempos` and `meters` as it goes."""
+) -> tuple[list[Note], float]:
+    """With the length of the first bar. Adds to `tempos` and `meters` as it goes."""
     notes, tied = list[Note](), dict[int, int]()
     divisions, transposition, start, end = 1.0, 0, 0.0, 0.0
+    first_bar = 0.0
     for measure in measures:
-        time = end
+        time, first_bar = end, first_bar or end
         for element in measure:
             beats = max(_number(element, "duration") / divisions, 0)
             if element.tag == "attributes":
@@ -108,7 +111,7 @@ def _notes(
                     if "start" in ties:
                         tied[pitch] = index
             end = max(end, time)
-    return notes
+    return notes, first_bar
 
 
 def _pitch(note: Element, transposition: int, drums: dict[str | None, int]) -> int | None:

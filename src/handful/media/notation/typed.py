@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\s,;|\[\]()'\"]+")
 def looks_typed(text: str) -> bool:
     """Whether most words are notes, so that one typing slip is reported as such."""
     words = _WORD.findall(text[:2000].lower())
-    return len(words) > 1 and 2 * sum(map(_is_step, words)) > len(words)
+    return len(words) > 1 and 2 * sum(map(is_step, words)) > len(words)
 
 
 def read_typed(text: str) -> Score:
@@ -42,7 +42,7 @@ def read_typed(text: str) -> Score:
     return Score.of(notes)
 
 
-def _is_step(word: str) -> bool:
+def is_step(word: str) -> bool:
     return word in _RESTS + _HOLDS or bool(_NUMBER.fullmatch(word) or _NAME.fullmatch(word))
 
 

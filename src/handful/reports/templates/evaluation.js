@@ -33,7 +33,7 @@ function drawEpisode(result) {
   const figure = (position, mistake) => make("figure", {
     class: mistake === undefined ? "" : "wrong",
     title: data.sources[position],
-    click() { play(data.previews[position]?.url); },
+    click() { play(playable(data.previews[position])); },
   }, tile(data.previews[position], data.sources[position]), mistake ?? "");
   byId("episode").replaceChildren(...data.episode.map(({ label, support, query, answers }) => make("tr", {},
     make("td", {}, label),
@@ -59,7 +59,7 @@ function drawMap() {
         const position = data.mapped[index];
         byId("pointed").replaceChildren(tile(data.previews[position], ""), `${data.classes[label]}: ${data.sources[position]}`);
       },
-      pointerdown() { play(data.previews[data.mapped[index]]?.url); },
+      pointerdown() { play(playable(data.previews[data.mapped[index]])); },
     });
   }));
 }

@@ -1,6 +1,6 @@
 const PAGE = 200;
 const inputs = data.rows.map(([source, label, confidence, rival, share, link], position) => (
-  { source, label, confidence, rival, share, link, preview: data.previews[position] }
+  { source, label, confidence, rival, share, link, preview: data.previews[position], why: data.reasons[position] ?? [] }
 ));
 const labelled = (label) => (data.labels[label] === null
   ? [dot("var(--soft)"), make("em", {}, "none of these")]
@@ -18,7 +18,7 @@ function row(input) {
       document.querySelector(".current")?.classList.remove("current");
       node.classList.add("current");
       node.focus();
-      play(input.preview?.url ?? input.link);
+      play(playable(input.preview) ?? input.link);
     },
     keydown(event) {
       if (event.key === "ArrowDown" && !node.nextElementSibling) showMore();
@@ -28,7 +28,8 @@ function row(input) {
     },
   },
   make("td", {}, tile(input.preview, name, input.link)),
-  make("td", { class: "file" }, name, make("small", {}, folder ?? "")),
+  make("td", { class: "file" }, name, make("small", {}, folder ?? ""),
+    make("ul", { class: "why" }, ...input.why.map((line) => make("li", {}, line)))),
   make("td", {}, ...labelled(input.label)),
   make("td", { class: "nowrap" }, make("span", { class: "meter", style: meter }), percent(input.confidence)),
   make("td", { class: "soft" }, input.share >= 0.005 ? `${input.rival} ${percent(input.share)}` : ""));

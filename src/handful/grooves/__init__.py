@@ -1,0 +1,1 @@
+"""Taps to drums: reading taps, the drummer, playback and scoring."""
