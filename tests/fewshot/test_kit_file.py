@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import RATE, samples_of, write
+from helpers import RATE, samples_of, tone, write
 from hypothesis import given, strategies
 
 import handful
@@ -62,7 +62,21 @@ def test_a_stored_version_1_file_opens(samples):
 
 def test_a_newer_file_is_refused(kit_file, tmp_path):
     with pytest.raises(HandfulError, match="newer Handful"):
-        handful.load(rewritten(kit_file, tmp_path / "new.handful", {"version": 2}))
+        handful.load(rewritten(kit_file, tmp_path / "new.handful", {"version": 3}))
+
+
+def test_a_classifier_of_clips_is_saved_as_older_releases_read_it(kit_file):
+    with zipfile.ZipFile(kit_file) as archive:
+        assert json.loads(archive.read("handful.json"))["version"] == 1
+
+
+@pytest.mark.parametrize("marks", [[], [[0, 1, "other"]], [[2, 1, "a"]], [[0, "x", "a"]]])
+def test_damaged_marks_are_refused(tmp_path, marks):
+    handful.teach((tone(), RATE), labels=[(0, 0.2, "a")]).save(tmp_path / "kit.handful")
+    recording = {"passages": [{"start": 0, "file": "recordings/0-0.wav"}], "marks": marks}
+    bad = rewritten(tmp_path / "kit.handful", tmp_path / "b.handful", {"recordings": [recording]})
+    with pytest.raises(HandfulError, match="damaged"):
+        handful.load(bad)
 
 
 @pytest.mark.parametrize("vectors", [np.array([{}]), np.ones((3, 3)), np.full((25, 768), np.nan)])

@@ -13,6 +13,11 @@ from handful.errors import HandfulError
 
 _MOST_LISTED = 10
 
+_Labels = Annotated[
+    Path | None,
+    Option(help="Marks on one recording, to learn from: Audacity labels, a Raven table or a CSV."),
+]
+
 
 def teach(
     examples: options.Labelled,
@@ -20,10 +25,12 @@ def teach(
     encoder: options.Encoder = None,
     method: Annotated[str | None, Option(help=options.METHOD_HELP)] = None,
     depth: options.Depth = None,
+    labels: _Labels = None,
 ) -> None:
-    """Make a classifier from about five examples of each class."""
+    """Make a classifier from about five examples of each class, or from a marked recording."""
     check_output(out, (".handful",))
-    _save(handful.teach(examples, encoder=encoder, method=method, depth=depth), out)
+    classifier = handful.teach(examples, labels=labels, encoder=encoder, method=method, depth=depth)
+    _save(classifier, out)
 
 
 def add(
@@ -32,12 +39,15 @@ def add(
         list[str], Argument(help="Class folders, a zip or a CSV; with --class, files or folders.")
     ],
     label: Annotated[str | None, Option("--class", help="The class of the files.")] = None,
+    labels: _Labels = None,
 ) -> None:
     """Add examples to a classifier, in old or new classes."""
+    if labels and (label is not None or len(paths) > 1):
+        raise HandfulError("--labels goes with one recording, and names the classes itself")
     if label is None and len(paths) > 1:
         raise HandfulError("say which class these files belong to, with --class")
     classifier = handful.load(kit)
-    classifier.add(paths[0] if label is None else {label: paths})
+    classifier.add(paths[0] if label is None else {label: paths}, labels=labels)
     _save(classifier, kit)
 
 
@@ -63,9 +73,13 @@ def show(kit: options.Kit) -> None:
 
 
 def _save(classifier: "handful.Classifier", path: Path) -> None:
+    from handful.media.passages import MarkedExample
+
     classifier.save(path)
     _describe(classifier)
-    output.show(f"Saved {path}. It holds the examples: whoever has the file has them too.")
+    marked = any(isinstance(example, MarkedExample) for example in classifier.examples)
+    held = "the examples and the audio around them" if marked else "the examples"
+    output.show(f"Saved {path}. It holds {held}: whoever has the file has them too.")
     finish(len(classifier.examples), len(classifier.skipped))
 
 
@@ -77,7 +91,9 @@ def _describe(classifier: "handful.Classifier") -> None:
     show_table([("class", "examples", "recognised"), *rows])
     output.show()
     made_of = f"{counted(sizes.total(), 'example')}, {classifier.encoder}, {classifier.method}"
-    if review.accuracy is None:
+    if len(sizes) == 1:
+        output.show(f"One class, which `find` tells from the background ({made_of}).")
+    elif review.accuracy is None:
         output.show(f"Leave-one-out accuracy needs a class with two examples ({made_of}).")
     else:
         output.show(f"Leave-one-out accuracy: {review.accuracy:.0%} ({made_of}).")

@@ -4,9 +4,11 @@ import functools
 import itertools
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -21,14 +23,20 @@ from handful.errors import HandfulError, UnreadableError
 from handful.fewshot import kit_file
 from handful.fewshot.calibration import CalibratedMethod
 from handful.fewshot.explanation import Explainer, Explanation
+from handful.fewshot.finding.events import DEFAULT_SENSITIVITY, Event, Events, least_confidence
 from handful.fewshot.methods import METHODS, Method, choose_method
 from handful.fewshot.novelty import Novelty
 from handful.fewshot.review import Review, review_examples
 from handful.files import PathLike
 from handful.media.collection import Collection, Example, is_riffs, read_collection
 from handful.media.items import Item
-from handful.media.kinds import Kind
-from handful.media.walk import Inputs, gather
+from handful.media.kinds import Kind, plural
+from handful.media.marks import Labels
+from handful.media.passages import MarkedExample, marked_examples
+from handful.media.walk import Input, Inputs, gather
+
+if TYPE_CHECKING:
+    from handful.fewshot.finding.finder import Finder
 
 log = logging.getLogger(__name__)
 
@@ -65,17 +73,31 @@ class _Fitted:
     def __init__(self, examples: list[Example], vectors: Floats, encoder: Encoder) -> None:
         self.examples, self.vectors = examples, vectors
         self.classes = list(dict.fromkeys(example.label for example in examples))
-        if len(self.classes) < 2:
+        # The background of a marked recording is enough to set one class against.
+        if len(self.classes) < 2 and not any(isinstance(e, MarkedExample) for e in examples):
             raise HandfulError(
                 f"a classifier needs two classes or more, with a usable example each; found "
                 f"{self.classes or 'none'}. To search by one example, use `similar`."
             )
         column = {label: index for index, label in enumerate(self.classes)}
-        labels = np.array([column[example.label] for example in examples])
-        precise = vectors.astype(np.float64)
-        self.novelty = Novelty(precise, labels, encoder.stranger_similarity)
-        self.explainer = Explainer(examples, precise, labels, encoder)
+        clear = _clearest(examples)
+        self.clearest = list(itertools.compress(examples, clear))
+        labels = np.array([column[example.label] for example in self.clearest])
+        precise, stranger = vectors[clear].astype(np.float64), encoder.stranger_similarity
+        self.novelty = Novelty(precise, labels, stranger if len(column) > 1 else stranger or 0)
+        self.explainer = Explainer(self.clearest, precise, labels, encoder)
         self.calibrated = functools.cache(lambda method: CalibratedMethod(method, precise, labels))
+
+    def probabilities(self, method: Method) -> Callable[[Floats], Floats]:
+        if len(self.classes) == 1:
+            return lambda queries: np.ones((len(queries), 1))
+        return self.calibrated(method).probabilities
+
+    @functools.cached_property
+    def finder(self) -> "Finder":
+        from handful.fewshot.finding.finder import Finder
+
+        return Finder(self.examples)
 
 
 class Classifier:
@@ -143,22 +165,46 @@ class Classifier:
         """
         fitted = self._fitted
         method = METHODS["simpleshot"] if self._method.transductive else self._method
-        answer = fitted.calibrated(method).probabilities
+        answer = fitted.probabilities(method)
         return [
             fitted.explainer.explain(entry.item, entry.vector, answer) if entry.usable else None
             for entry in embed_items(self._encoder, gather(inputs, self.kind))
         ]
 
+    def find(self, recordings: Inputs, *, sensitivity: float = DEFAULT_SENSITIVITY) -> Events:
+        """Where the classes sound in recordings. A higher `sensitivity`, up to 1, finds more.
+
+        Example:
+            for e in kit.find("take.wav"):
+                print(e.start, e.end, e.label, e.confidence)
+        """
+        least = least_confidence(sensitivity)
+        return self._finder().find(gather(recordings, "sound"), least)
+
+    def stream_events(
+        self, recording: Input, *, sensitivity: float = DEFAULT_SENSITIVITY
+    ) -> Iterator[Event]:
+        """As `find` for one recording, but events arrive as they are found, and none is kept."""
+        least = least_confidence(sensitivity)
+        if len(items := gather([recording], "sound")) != 1:
+            raise HandfulError(f"give one recording, not {len(items)}. `find` takes many.")
+        return self._finder().events(items[0], least)
+
     def review(self) -> Review:
         """Leave-one-out accuracy, the classes that get confused and examples that look misfiled."""
         fitted = self._fitted
+        if len(fitted.classes) == 1:
+            return Review(None, {}, [], [])
         calibrated = fitted.calibrated(self._method)
-        tested = [fitted.examples[index] for index in calibrated.testable]
+        tested = [fitted.clearest[index] for index in calibrated.testable]
         return review_examples(tested, fitted.classes, calibrated.held_out_probabilities())
 
-    def add(self, examples: Collection) -> None:
-        """Learns from more examples, in old or new classes: `kit.add({"kick": ["k.wav"]})`."""
-        new, vectors, self.skipped = _learn(read_collection(examples, self.kind), self._encoder)
+    def add(self, examples: Collection | Input, *, labels: Labels | None = None) -> None:
+        """Learns from more examples, in old or new classes: `kit.add({"kick": ["k.wav"]})`.
+
+        With `labels`, the examples are the marks on one recording.
+        """
+        new, vectors, self.skipped = _learn(_read(examples, labels, self.kind), self._encoder)
         merged = _distinct(self.examples + new, np.concatenate([self._fitted.vectors, vectors]))
         _check_size(merged[0])
         self._fitted = _Fitted(*merged, self._encoder)
@@ -194,6 +240,11 @@ class Classifier:
         )
         kit_file.write_kit(path, contents)
 
+    def _finder(self) -> "Finder":
+        if self.kind != "sound":
+            raise HandfulError(f"`find` needs a classifier of sounds, not of {plural(self.kind)}")
+        return self._fitted.finder
+
     def _predict(self, batch: list[Embedded], always_label: bool) -> Iterator[Prediction]:
         fitted, method = self._fitted, self._method
         classes = fitted.classes
@@ -204,7 +255,7 @@ class Classifier:
                 raise HandfulError("the classifier's vectors do not come from its encoder")
             if method.transductive and len(vectors) < 2 * len(classes):
                 method = METHODS["simpleshot"]
-            shares = fitted.calibrated(method).probabilities(vectors)
+            shares = fitted.probabilities(method)(vectors)
             answers = zip(shares.tolist(), fitted.novelty(vectors).tolist(), strict=True)
         for entry in batch:
             item = entry.item
@@ -221,8 +272,9 @@ class Classifier:
 
 
 def teach(
-    examples: Collection,
+    examples: Collection | Input,
     *,
+    labels: Labels | None = None,
     encoder: EncoderChoice = None,
     method: str | None = None,
     depth: int | None = None,
@@ -230,13 +282,15 @@ def teach(
     """A classifier from class folders, a zip of them, a CSV or JSON file, or a dict.
 
     Sounds, melodies, drawings and photos each get their own encoder. With a `depth` of 2, the
-    classes are the folders inside the top ones.
+    classes are the folders inside the top ones. With `labels`, the examples are marks on one
+    recording: a label file, or a list of (start, end, label) in seconds.
 
     Example:
         kit = handful.teach({"kick": ["k1.wav", "k2.wav"], "snare": [(samples, 44100)]})
+        kit = handful.teach("take.wav", labels="marks.txt")
     """
     chosen_method = choose_method(method)
-    found = read_collection(examples, kind_wanted(encoder), depth)
+    found = _read(examples, labels, kind_wanted(encoder), depth)
     chosen_encoder = choose_encoder(encoder, [example.item for example in found])
     kept, vectors, skipped = _learn(found, chosen_encoder)
     classifier = Classifier(*_distinct(kept, vectors), chosen_encoder, chosen_method)
@@ -274,6 +328,23 @@ def _stored_encoder(contents: kit_file.Contents, path: PathLike) -> EncoderChoic
         return name
     made_by = "a Python function" if name == function.NAME else f"the encoder {name!r}"
     raise HandfulError(f"{path} was taught with {made_by}. Use handful.load(path, encoder=...).")
+
+
+def _read(
+    examples: Collection | Input, labels: Labels | None, kind: Kind | None, depth: int | None = None
+) -> list[Example]:
+    if labels is None:
+        return read_collection(cast(Collection, examples), kind, depth)
+    if kind not in ("sound", None):
+        raise HandfulError(f"labels mark sounds, and this encoder reads {plural(kind)}")
+    return marked_examples(cast(Input, examples), labels)
+
+
+def _clearest(examples: list[Example]) -> list[bool]:
+    """A clip of a kick with a hat is a poor example of either, where the class has lone ones."""
+    alone = [not (isinstance(e, MarkedExample) and e.coincides()) for e in examples]
+    sizes = Counter(example.label for example in itertools.compress(examples, alone))
+    return [lone or sizes[e.label] < 2 for e, lone in zip(examples, alone, strict=True)]
 
 
 def _check_size(examples: Iterable[Example]) -> None:

@@ -3,9 +3,12 @@
 docs/file-format.md is its specification.
 """
 
+import bisect
 import io
 import json
+import math
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -19,8 +22,10 @@ from handful.media.audio import Audio
 from handful.media.collection import Example
 from handful.media.items import ZIP_ERRORS, Item
 from handful.media.kinds import Kind
+from handful.media.marks import Mark
+from handful.media.passages import MarkedExample, MarkedRecording, Passage
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 8 << 30
 
 _DESCRIPTION, _VECTORS, _MODEL = "handful.json", "vectors.npy", "encoder.onnx"
@@ -45,7 +50,8 @@ def write_kit(path: PathLike, contents: Contents) -> None:
             # A bare ZipInfo has a fixed date, so the same classifier is always the same bytes.
             archive.writestr(zipfile.ZipInfo(name), data)
 
-        entries = []
+        marked = (e.recording for e in contents.examples if isinstance(e, MarkedExample))
+        recordings, entries = list(dict.fromkeys(marked)), []
         for number, example in enumerate(contents.examples):
             entry: dict[str, Any] = {"source": example.source, "label": example.label}
             content = example.item.open()
@@ -53,23 +59,41 @@ def write_kit(path: PathLike, contents: Contents) -> None:
                 entry |= {"file": f"examples/{number}.npy", "rate": float(content.rate)}
                 store(entry["file"], _array_bytes(np.asarray(content.samples)))
             else:
-                suffix = Path(example.source).suffix
+                is_cut = isinstance(example, MarkedExample)
+                suffix = ".wav" if is_cut else Path(example.source).suffix
                 plain = suffix.isascii() and suffix[1:].isalnum()
                 entry["file"] = f"examples/{number}{suffix if plain else ''}"
                 store(entry["file"], content.read_bytes() if isinstance(content, Path) else content)
+            if isinstance(example, MarkedExample):
+                entry["recording"] = recordings.index(example.recording)
+                entry["mark"] = bisect.bisect_left(example.recording.marks, example.mark)
             entries.append(entry)
         store(_VECTORS, _array_bytes(contents.vectors))
         if contents.model is not None:
             store(_MODEL, contents.model)
         description = {
             "format": "handful",
-            "version": FORMAT_VERSION,
+            # A file claims the oldest version that holds it, so that older releases still open it.
+            "version": 2 if recordings else 1,
             "kind": contents.kind,
             "method": contents.method,
             "encoder": {"name": contents.encoder_name, "identity": contents.encoder_identity},
             "examples": entries,
         }
+        if recordings:
+            description["recordings"] = [_stored(*own, store) for own in enumerate(recordings)]
         store(_DESCRIPTION, json.dumps(description, indent=1).encode())
+
+
+def _stored(
+    number: int, recording: MarkedRecording, store: Callable[[str, bytes], None]
+) -> dict[str, Any]:
+    passages = []
+    for index, passage in enumerate(recording.passages):
+        store(name := f"recordings/{number}-{index}.wav", passage.audio)
+        passages.append({"start": passage.start, "file": name})
+    marks = [[mark.start, mark.end, mark.label] for mark in recording.marks]
+    return {"passages": passages, "marks": marks}
 
 
 def read_kit(path: PathLike) -> Contents:
@@ -83,7 +107,7 @@ def read_kit(path: PathLike) -> Contents:
             if unpacked > min(2 * MAX_BYTES, _MAX_EXPANSION * file.seek(0, io.SEEK_END)):
                 raise ValueError("it unpacks to far more than any classifier")
             return _parse(archive, path)
-    except (*ZIP_ERRORS, KeyError, TypeError, ValueError, MemoryError) as error:
+    except (*ZIP_ERRORS, LookupError, TypeError, ValueError, MemoryError) as error:
         raise HandfulError(f"{path} is damaged, or is not a .handful file ({error})") from error
 
 
@@ -101,13 +125,21 @@ def _parse(archive: zipfile.ZipFile, path: PathLike) -> Contents:
     kind, entries = description["kind"], description["examples"]
     if kind not in get_args(Kind):
         raise HandfulError(f"{path} holds inputs of the kind {kind!r}, which needs a newer Handful")
-    if len({entry["file"] for entry in entries}) < len(entries):
+    stored = description.get("recordings", [])
+    files = [entry["file"] for entry in entries + [p for own in stored for p in own["passages"]]]
+    if len(set(files)) < len(files):
         raise ValueError("two examples share one file")
-    examples = []
+    recordings, examples = [_recording(own, read) for own in stored], []
     for entry in entries:
         data = read(entry["file"])
         content = Audio(_array(data), float(entry["rate"])) if "rate" in entry else data
-        examples.append(Example(Item(_text(entry["source"]), content, kind), _text(entry["label"])))
+        example = Example(Item(_text(entry["source"]), content, kind), _text(entry["label"]))
+        if "recording" in entry:
+            recording = recordings[entry["recording"]]
+            if (mark := recording.marks[entry["mark"]]).label != example.label:
+                raise ValueError("an example and its mark differ in class")
+            example = MarkedExample(example.item, mark.label, recording=recording, mark=mark)
+        examples.append(example)
     vectors = _array(read(_VECTORS))
     if vectors.ndim != 2 or len(vectors) != len(examples) or not vectors.size:
         raise ValueError("its vectors do not match its examples")
@@ -115,6 +147,20 @@ def _parse(archive: zipfile.ZipFile, path: PathLike) -> Contents:
     model = read(_MODEL) if _MODEL in archive.namelist() else None
     method, name = _text(description["method"]), _text(encoder["name"])
     return Contents(examples, vectors, kind, method, name, encoder["identity"], model)
+
+
+def _recording(entry: dict[str, Any], read: Callable[[str], bytes]) -> MarkedRecording:
+    passages = [Passage(_seconds(own["start"]), read(own["file"])) for own in entry["passages"]]
+    marks = [Mark(_seconds(a), _seconds(b), _text(label)) for a, b, label in entry["marks"]]
+    if not passages or marks != sorted(marks) or any(mark.end < mark.start for mark in marks):
+        raise ValueError("a recording has no audio, or its marks are out of order")
+    return MarkedRecording(tuple(passages), tuple(marks))
+
+
+def _seconds(value: Any) -> float:
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{value} is not a time")
+    return float(value)
 
 
 def _text(value: object) -> str:

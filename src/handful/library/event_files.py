@@ -12,9 +12,9 @@ import numpy as np
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, by_recording
 from handful.files import PathLike, atomic_write, write_text
-from handful.library.drum_notes import Notes, drum_notes
 from handful.library.sorting import _numbered, folder_names
 from handful.media.audio import mono_blocks
+from handful.media.drum_notes import Notes, drum_notes
 from handful.media.encode import encode_audio
 from handful.media.items import Item
 from handful.media.stretches import Tape, sound_of

@@ -1,19 +1,17 @@
 """A CSV of paths or typed melodies, and labels, as people and spreadsheets save it."""
 
 import csv
-import io
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from handful.errors import HandfulError, cause
+from handful.errors import HandfulError
 from handful.media.kinds import kind_of_name
 from handful.media.notation.typed import looks_typed
+from handful.media.tables import read_table_text, records
 
-MAX_MANIFEST_BYTES = 256 << 20
-
+_MAX_MEBIBYTES = 256
 _HEADER_SEARCH_ROWS = 30
 _SEPARATORS = ",;\t|"
 _HEADINGS = {
@@ -37,7 +35,7 @@ def read_manifest(file: Path, base: Path | None = None) -> list[Row]:
     try:
         separator, columns, first_line = _layout(text, file)
         rows, width = [], 0
-        for line, cells in _records(text, separator):
+        for line, cells in records(text, separator):
             if line < first_line or _is_remark(cells):
                 continue
             width = width or len(cells)
@@ -56,29 +54,14 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
     text = read_text(file)
     separator = max(_SEPARATORS[:3], key=text[:10_000].count)
     try:
-        return [(line, cells) for line, cells in _records(text, separator) if not _is_remark(cells)]
+        return [(line, cells) for line, cells in records(text, separator) if not _is_remark(cells)]
     except csv.Error as error:
         raise HandfulError(f"{file} is not a readable CSV: {error}") from error
 
 
 def read_text(file: Path) -> str:
-    try:
-        if file.stat().st_size > MAX_MANIFEST_BYTES:
-            raise HandfulError(f"{file} is larger than the limit of 256 MiB for a table")
-        return file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise HandfulError(f"cannot read {file}: {cause(error)}") from error
-    except UnicodeDecodeError as error:
-        raise HandfulError(
-            f"{file} is not UTF-8 text. Give a folder, a zip file, or a table saved as 'CSV UTF-8'."
-        ) from error
-
-
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    for record in reader:
-        if any(cells := [cell.strip() for cell in record]):
-            yield reader.line_num, cells
+    advice = "Give a folder, a zip file, or a table saved as 'CSV UTF-8'."
+    return read_table_text(file, _MAX_MEBIBYTES, advice)
 
 
 def _columns(cells: list[str]) -> dict[str, int]:
@@ -102,8 +85,8 @@ def _is_remark(cells: list[str]) -> bool:
 def _layout(text: str, file: Path) -> tuple[str, dict[str, int], int]:
     """The separator, the column of each role, and the first line of the table."""
     start = "\n".join(text.split("\n", _HEADER_SEARCH_ROWS)[:_HEADER_SEARCH_ROWS])
-    records = [(mark, *record) for mark in _SEPARATORS for record in _records(start, mark)]
-    for separator, line, cells in sorted(records, key=lambda record: record[1]):
+    rows = [(mark, *record) for mark in _SEPARATORS for record in records(start, mark)]
+    for separator, line, cells in sorted(rows, key=lambda record: record[1]):
         if {"path", "label"} <= (columns := _columns(cells)).keys():
             return separator, columns, line
         if {"path", "group"} <= columns.keys():

@@ -25,19 +25,25 @@ MAX_MARKS = 5000
 UNNAMED = "event"
 
 _MAX_MEBIBYTES = 16
-_LAYOUT_ROWS = 60
+_LAYOUT_ROWS = 200
 _SEPARATORS = "\t;|, "
 _HEADINGS = {
     "start": "start starttime begin begintime onset onsettime time timestamp position from in",
     "end": "end endtime stop stoptime offset offsettime to out",
     "duration": "duration length deltatime",
+    "file offset": "fileoffset",
     "label": "label class classname eventlabel annotation species commonname category calltype "
     "sound instrument drum event name type tag text description comment note",
     "source": "source beginfile filename file recording",
 }
 _UNITS = {"ms": 0.001, "millisecond": 0.001, "min": 60.0, "minute": 60.0}
 _UNIT = re.compile(r"[\s_(\[]+(?:in )?(s|sec|second|ms|millisecond|min|minute|sample)s?[)\]]?$")
-_RAVEN_COLUMN = re.compile(r"selection|view|channel|begin .*|end .*|.*\(.*\)", re.IGNORECASE)
+_NO_CLASS = re.compile(
+    r"selection|view|channel|begin .*|end .*|.*\(.*\)|id|index|confidence|loudness|velocity",
+    re.IGNORECASE,
+)
+# A spreadsheet's error, such as #REF!, is no remark.
+_REMARK = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)")
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 _SECONDS = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?) ?(ms|s|secs?)?")
 _THOUSANDS = re.compile(r"(?<=\d)(?:[,.](?=\d{3}[.,]\d)|[\s'](?=\d{3}\b))")
@@ -107,7 +113,7 @@ def _seconds(cell: str, unit: float = 1.0) -> float | None:
 
 @dataclass(frozen=True)
 class _Layout:
-    """`heading` is empty in a file without one. `first_line` is that of the first mark or above."""
+    """`heading` is empty in a file without one. Above `first_line` there is only a title."""
 
     separator: str
     columns: dict[str, int]
@@ -150,7 +156,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     rows = _unquoted_rows(text) if separator == "\t" else records(text, separator)
     for line, cells in rows:
         cells = [cell for cell in cells if cell] if separator == " " else cells
-        remark = cells[0].startswith("#") and not _named_columns(cells)
+        remark = _REMARK.match(cells[0]) and not _named_columns(cells)
         if cells[0] != "\\" and not remark:
             yield line, cells
 
@@ -166,8 +172,7 @@ def _unquoted_rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _layout(text: str, file: Path) -> _Layout:
-    top = "\n".join(text.lstrip("\n").split("\n", _LAYOUT_ROWS)[:_LAYOUT_ROWS])
-    top = "\n" * (len(text) - len(text.lstrip("\n"))) + top
+    top = "\n".join(text.split("\n", _LAYOUT_ROWS)[:_LAYOUT_ROWS])
     tables = {separator: list(_rows(top, separator)) for separator in _SEPARATORS}
     for separator, rows in tables.items():
         for line, cells in rows:
@@ -200,7 +205,7 @@ def _named_columns(cells: list[str]) -> dict[str, int]:
     own = [
         index
         for index, cell in enumerate(cells)
-        if cell and index not in columns.values() and not _RAVEN_COLUMN.fullmatch(cell)
+        if cell and index not in columns.values() and not _NO_CLASS.fullmatch(cell)
     ]
     # Users name the column of classes as they like, and Raven puts it last.
     return {"label": own[-1], **columns} if own else columns
@@ -229,10 +234,14 @@ def _bare_layout(separator: str, rows: Rows, timed: Rows) -> _Layout:
     columns = max(shapes, key=lambda shape: (shapes.count(shape), "end" in shape))
     times = [index for role, index in columns.items() if role != "label"]
 
-    def has_time(cells: list[str]) -> bool:
-        return any(_seconds(cells[index]) is not None for index in times if index < len(cells))
+    layout = _Layout(separator, columns, [], 0)
+    labels = {layout.cell(cells, "label") for _, cells in timed} - {""}
 
-    return _Layout(separator, columns, [], next(line for line, cells in rows if has_time(cells)))
+    def is_mark(cells: list[str]) -> bool:
+        has_time = any(_seconds(cells[index]) is not None for index in times if index < len(cells))
+        return has_time or layout.cell(cells, "label") in labels
+
+    return replace(layout, first_line=next(line for line, cells in rows if is_mark(cells)))
 
 
 def _of_one_recording(rows: Rows, layout: _Layout, recording: str, file: Path) -> Rows:
@@ -258,7 +267,7 @@ def _mark(cells: list[str], layout: _Layout, place: str) -> Mark:
     label, width = layout.cell(cells, "label"), len(layout.heading) or layout.columns["label"] + 1
     if layout.separator == " " and layout.columns.get("label") == max(layout.columns.values()):
         label = " ".join(cells[layout.columns["label"] :])
-    elif layout.separator == "," and any(cells[width:]) and (layout.heading or label.isdigit()):
+    elif any(cells[width:]) and (layout.heading or (layout.separator == "," and label.isdigit())):
         raise HandfulError(
             f"{place} has too many cells. Quote text that holds a comma, and with decimal commas "
             "separate the columns with semicolons or tabs."
@@ -268,5 +277,8 @@ def _mark(cells: list[str], layout: _Layout, place: str) -> Mark:
         end = layout.time(cells, "end", place)
     elif layout.cell(cells, "duration"):
         end = start + layout.time(cells, "duration", place)
+    if layout.cell(cells, "file offset"):
+        # Raven's other times run on through all the files of a sequence.
+        start, end = (offset := layout.time(cells, "file offset", place)), offset + end - start
     # Handful's own CSVs put an apostrophe before what a spreadsheet would take for a formula.
     return Mark(start, end, re.sub(r"^'(?=[-=+@])", "", label), place)

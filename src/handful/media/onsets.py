@@ -27,7 +27,7 @@ _RANGE_DB, _FLUTTER_DB = 65, 1.5
 _LAG, _MEMORY, _APART = 4, 10, 7
 _PEAK_REACH, _LONGEST = 5 * _PER_SECOND, 2 * _PER_SECOND
 _ATTACK = 12
-_SEARCH, _AFTER, _BEFORE = 480, 384, 512
+_SEARCH, _AFTER, _BEFORE, _REFINEMENTS = 480, 384, 512, 2
 _FAINTEST_TAP_DB, _TAPS_APART = -36, 0.06
 
 
@@ -52,10 +52,13 @@ class Envelope:
         """The position and the rise of each."""
         tops = self._rise >= running_max(self._rise, _APART, _APART)
         frames = np.flatnonzero(tops & (self._rise > least_rise))
-        positions, first = np.unique(self.attacks((frames - self._lead) * _HOP), return_index=True)
+        positions = (frames - self._lead) * _HOP
+        for _ in range(_REFINEMENTS):
+            positions = self._attacks(positions)
+        positions, first = np.unique(positions, return_index=True)
         return positions, self._rise[frames[first]]
 
-    def attacks(self, positions: Ints) -> Ints:
+    def _attacks(self, positions: Ints) -> Ints:
         """The sample near each at which the energy jumps most, which no frame's place decides."""
         reach = _SEARCH + _BEFORE
         slopes = np.diff(frames_at(self._samples, positions, 2 * reach + 2)).astype(np.float64)
@@ -113,6 +116,12 @@ def find_onsets(audio: Path | bytes | Audio) -> tuple[Floats, Floats]:
         times.append((stretch.offset + positions[taps]) / RATE)
         levels.append(loudness[taps].astype(np.float64))
     return np.concatenate(times), np.concatenate(levels)
+
+
+def is_near(positions: Ints, others: Ints, reach: float) -> np.ndarray:
+    """Whether any of `others`, which are in order, lies within `reach` of each position."""
+    first, last = (np.searchsorted(others, positions + side) for side in (-reach, reach))
+    return np.asarray(first < last)
 
 
 def is_best_nearby(times: Floats, scores: Floats, seconds: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The parts of a marked recording that a classifier keeps, and the examples cut from them."""
 
+import functools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -50,6 +51,12 @@ class MarkedRecording:
     passages: tuple[Passage, ...]
     marks: tuple[Mark, ...]
 
+    @functools.cached_property
+    def columns(self) -> tuple[np.ndarray, ...]:
+        """The marks' starts, ends and labels."""
+        rows = ((mark.start, mark.end, mark.label) for mark in self.marks)
+        return tuple(map(np.array, zip(*rows, strict=True)))
+
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class MarkedExample(Example):
@@ -58,12 +65,10 @@ class MarkedExample(Example):
 
     def coincides(self) -> bool:
         """Whether its clip holds a sound of another class too."""
-        start, middle = self.mark.start, (self.mark.start + self.mark.end) / 2
-        return any(
-            abs(other.start - start) < TOGETHER_SECONDS or other.start < middle < other.end
-            for other in self.recording.marks
-            if other.label != self.label
-        )
+        starts, ends, labels = self.recording.columns
+        middle = (self.mark.start + self.mark.end) / 2
+        together = np.abs(starts - self.mark.start) < TOGETHER_SECONDS
+        return bool((labels[together | ((starts < middle) & (middle < ends))] != self.label).any())
 
 
 def marked_examples(recording: Input, labels: Labels) -> list[Example]:

@@ -14,14 +14,15 @@ BANDS = 48
 SILENT_POWER = 1e-16
 
 _BATCH_SAMPLES = 1 << 17
+_BEND = 300
+_CENTRES = np.geomspace(_BEND + 40, _BEND + 15_000, BANDS) - _BEND
+BAND_WIDTHS = np.gradient(_CENTRES)
 
 
 @functools.cache
 def _taper_and_bank(size: int) -> tuple[Floats, Floats]:
-    bend = 300.0
-    centres = np.geomspace(bend + 40, bend + 15_000, BANDS) - bend
-    widths = np.maximum(np.gradient(centres), RATE / size)
-    distances = np.abs(np.fft.rfftfreq(size, 1 / RATE)[:, None] - centres)
+    widths = np.maximum(BAND_WIDTHS, RATE / size)
+    distances = np.abs(np.fft.rfftfreq(size, 1 / RATE)[:, None] - _CENTRES)
     taper = np.hanning(size + 1)[:-1]
     # A full-scale sine then has bands that sum to 1.
     bank = np.maximum(1 - distances / widths, 0) * (4 / np.square(taper).sum())

@@ -17,7 +17,8 @@ from handful.encoders.pipeline import worker_count
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, Events
 from handful.fewshot.finding.hits import HitDetector
-from handful.fewshot.finding.lessons import Lesson, lessons_from
+from handful.fewshot.finding.lessons import lessons_from
+from handful.fewshot.finding.manner import struck_classes
 from handful.fewshot.finding.scoring import Found
 from handful.fewshot.finding.spans import SpanDetector
 from handful.media.collection import Example
@@ -28,7 +29,8 @@ from handful.media.stretches import STRETCH_SECONDS, Stretch, sound_of, stretche
 
 log = logging.getLogger(__name__)
 
-_MOST_WORKERS = 4
+# Each holds a stretch, and one thread decodes for them all.
+_MOST_WORKERS = 2
 
 
 class _Detector(Protocol):
@@ -41,7 +43,7 @@ class Finder:
     def __init__(self, examples: Sequence[Example]) -> None:
         lessons = lessons_from(examples)
         classes = list(dict.fromkeys(example.label for example in examples))
-        self.hits = [label for label in classes if _is_struck(lessons, label)]
+        self.hits = struck_classes(lessons, classes)
         sustained = [label for label in classes if label not in self.hits]
         self._detectors: list[_Detector] = []
         # These matrices are small, and threads only slow them.
@@ -110,8 +112,3 @@ def _tracked(item: Item, context_seconds: int) -> Iterable[Stretch]:
     seconds = stated_seconds(item.path) if item.path and progress.shown else 0
     pieces = stretches(sound_of(item), context_seconds)
     return progress.track(pieces, math.ceil(seconds / STRETCH_SECONDS), "Searching")
-
-
-def _is_struck(lessons: Sequence[Lesson], label: str) -> bool:
-    marks = [(lesson, mark) for lesson in lessons for mark in lesson.marks if mark.label == label]
-    return bool(np.mean([lesson.is_hit(mark) for lesson, mark in marks]) >= 0.6)

@@ -8,18 +8,27 @@ from handful.arrays import Floats, squared_distances
 from handful.fewshot.finding import strikes
 from handful.fewshot.finding.lessons import Lesson
 from handful.fewshot.finding.scoring import Found, Scorer, confidence, held_out_scores
-from handful.media.onsets import CLEAR_FADE, CONTEXT_SECONDS, FAINT_RISE, Envelope, is_best_nearby
+from handful.media.onsets import (
+    CLEAR_FADE,
+    CLEAR_RISE,
+    CONTEXT_SECONDS,
+    FAINT_RISE,
+    Envelope,
+    is_best_nearby,
+    is_near,
+)
 from handful.media.passages import TOGETHER_SECONDS
 from handful.media.spectra import RATE, SILENT_POWER, decibels
 from handful.media.stretches import Stretch
 
 # Chosen on rendered takes (benchmarks/takes.py).
 _THRESHOLD = 0.45
-_RIDGE, _IMAGINED_RIDGE = 0.1, 0.67
+_RIDGE, _IMAGINED_RIDGE = 0.1, 1.0
 _WIDTH, _LEAST_WIDTH = 1.4, 0.25
-_COMPRESSION, _WHITENING, _EMPHASIS = 0.28, 0.8, 0.5
+_COMPRESSION, _WHITENING, _EMPHASIS = 0.25, 0.8, 0.5
 _PHASE_WEIGHTS = np.array([1, 1, 0.4, 0.16], np.float32)[:, None]
-_IMAGINED_PER_CLASS, _FEWEST_IMAGINED, _MOST_IMAGINED = 100, 300, 700
+_IMAGINED = 600
+_NEAR = 2 * RATE
 
 
 class HitDetector:
@@ -29,8 +38,10 @@ class HitDetector:
         self._classes = classes
         rng = np.random.default_rng(0)
         heard = strikes.heard(lessons, classes)
-        count = int(np.clip(_IMAGINED_PER_CLASS * len(classes), _FEWEST_IMAGINED, _MOST_IMAGINED))
-        imagined = [strikes.imagined(heard, count, rng), strikes.steady_noise(len(classes), rng)]
+        imagined = [
+            strikes.imagined(heard, _IMAGINED, rng),
+            strikes.steady_noise(len(classes), rng),
+        ]
         taught = strikes.joined([heard, *imagined])
 
         attacks = heard.power[:, strikes.ATTACK].mean(axis=1)
@@ -41,24 +52,28 @@ class HitDetector:
 
         rows, real = self._features(taught.power), np.arange(len(taught)) < len(heard)
         self._tests = [_ClassTest(rows, present, real) for present in taught.present.T]
-        self._least_fade = _least_fade(lessons, classes)
+        self._least_rise, self._least_fade = _least_change(lessons, classes)
         self._lengths = [_marked_lengths(lessons, label) for label in classes]
 
     def find(self, stretch: Stretch) -> Iterator[Found]:
         envelope = Envelope(stretch.samples)
-        positions, _ = envelope.onsets(FAINT_RISE)
+        positions, rises = envelope.onsets(FAINT_RISE)
         fades, seconds = envelope.decays(positions)
-        # Steady noise has faint onsets too, but nothing in it dies away.
-        fading = fades >= self._least_fade
-        positions, seconds = positions[fading], seconds[fading]
+        # Steady noise has faint onsets too, but no clear one near them that dies away.
+        clear = positions[(fades >= self._least_fade) & (rises >= self._least_rise)]
+        lively = (fades >= self._least_fade) & is_near(positions, clear, _NEAR)
+        positions, seconds = positions[lively], seconds[lively]
         power = strikes.power_around(stretch.samples, envelope, positions)
         rows, times = self._features(power), positions / RATE
         shares, owned = self._shares_of_loudness(power), stretch.owns(positions)
         loudness = envelope.loudness(positions)[:, None] + decibels(shares)
         for column, (label, test) in enumerate(zip(self._classes, self._tests, strict=True)):
             sure = test(rows)
-            ends = times + seconds.clip(*self._lengths[column])
-            for i in np.flatnonzero(is_best_nearby(times, sure, TOGETHER_SECONDS) & owned):
+            best = is_best_nearby(times, sure, TOGETHER_SECONDS)
+            starts = np.append(times[best & (sure >= 0.5)], np.inf)
+            following = starts[np.searchsorted(starts, times, "right")]
+            ends = np.minimum(times + seconds.clip(*self._lengths[column]), following)
+            for i in np.flatnonzero(best & owned):
                 yield Found(times[i], ends[i], label, sure[i], loudness[i, column])
 
     def _features(self, power: Floats) -> Floats:
@@ -114,15 +129,16 @@ def _threshold(own: Floats, others: Floats) -> float:
     return float(np.clip((_THRESHOLD + between) / 2, 0.3, 0.6))
 
 
-def _least_fade(lessons: Sequence[Lesson], classes: list[str]) -> float:
-    """Less is asked if the marked sounds hold their level, as an organ's notes do."""
-    fades = [
-        lesson.envelope.decays(lesson.onsets[0][[onset]])[0][0]
+def _least_change(lessons: Sequence[Lesson], classes: list[str]) -> tuple[float, float]:
+    """A clear onset's rise and fade: less if the marked sounds are faint, or hold their level."""
+    changes = [
+        (lesson.onsets[1][onset], lesson.envelope.decays(lesson.onsets[0][[onset]])[0][0])
         for lesson in lessons
         for mark in lesson.marks
         if mark.label in classes and (onset := lesson.onset_of(mark)) is not None
     ]
-    return min(CLEAR_FADE, float(np.quantile(fades, 0.1)) / 2) if fades else CLEAR_FADE
+    rise, fade = np.median(changes or [(np.inf, np.inf)], axis=0).tolist()
+    return min(1.5 * CLEAR_RISE, rise / 2), min(CLEAR_FADE, fade / 2)
 
 
 def _marked_lengths(lessons: Sequence[Lesson], label: str) -> tuple[float, float]:

@@ -20,14 +20,15 @@ from handful.media.stretches import merged, sound_of
 T = TypeVar("T")
 
 _CLIPS_PER_CLASS, _CLIP_SECONDS, _SOUNDS_PER_CLIP = 20, 10, 4
-_STEP, _PAUSE_SECONDS = RATE // 100, 0.3
-_BRIEF_SECONDS, _ATTACK_SECONDS = 0.3, 0.12
+STEP, _PAUSE_SECONDS = RATE // 100, 0.3
+_ATTACK_SECONDS = 0.12
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
     """Times are seconds into `samples`. Unmarked audio is background up to `marked_until`.
 
+    For hits it is so up to `last_start`, as the last region may run over an unmarked one.
     Nothing is learnt from a `withdrawn` mark's place about its class.
     """
 
@@ -35,6 +36,7 @@ class Lesson:
     marks: list[Mark]
     withdrawn: list[Mark]
     marked_until: float
+    last_start: float
     is_clip: bool = False
 
     @functools.cached_property
@@ -49,25 +51,13 @@ class Lesson:
         """The number of the onset that a mark stands for. People mark a little early or late."""
         positions, rises = self.onsets
         times = positions / RATE
-        latest = min(mark.end, mark.start + _ATTACK_SECONDS)
-        distances = np.abs(times - times.clip(mark.start, latest))
+        # A region may well start some way before its sound, so lateness inside it counts less.
+        late = np.clip(times - mark.start, 0, min(mark.end - mark.start, _ATTACK_SECONDS))
+        distances = np.abs(times - mark.start - 0.7 * late)
         for reach in (0.05, 0.1):
             if len(near := np.flatnonzero(distances <= reach)):
                 return int(near[(rises[near] * np.exp(-((distances[near] / 0.03) ** 2))).argmax()])
         return None
-
-    def is_hit(self, mark: Mark) -> bool:
-        """A point, or a region that starts sharply and then is brief or dies away."""
-        if mark.end == mark.start:
-            return True
-        onset = self.onset_of(mark)
-        if onset is None or self.onsets[1][onset] < 2 * FAINT_RISE:
-            return False
-        if mark.end - mark.start <= _BRIEF_SECONDS:
-            return True
-        power = _power(self.samples[self.onsets[0][onset] : round(mark.end * RATE)])
-        half_spent = np.searchsorted(np.cumsum(power), power.sum() / 2) / len(power)
-        return bool(power.argmax() * _STEP < _ATTACK_SECONDS * RATE and half_spent < 0.25)
 
 
 def lessons_from(examples: Sequence[Example]) -> list[Lesson]:
@@ -100,6 +90,7 @@ def noise(rng: np.random.Generator, length: int, slope: float) -> Floats:
 
 def _from_recording(recording: MarkedRecording, kept: set[Mark]) -> Iterator[Lesson]:
     last = max(mark.end for mark in recording.marks)
+    last_start = max(mark.start for mark in recording.marks)
     for passage in recording.passages:
         samples, offset = passage.samples(), passage.start
         marks, withdrawn = list[Mark](), list[Mark]()
@@ -107,30 +98,31 @@ def _from_recording(recording: MarkedRecording, kept: set[Mark]) -> Iterator[Les
             if 0 <= mark.start - offset < len(samples) / RATE:
                 moved = Mark(mark.start - offset, mark.end - offset, mark.label)
                 (marks if mark in kept else withdrawn).append(moved)
-        yield Lesson(samples, marks, withdrawn, last - offset)
+        yield Lesson(samples, marks, withdrawn, last - offset, last_start - offset)
 
 
 def _from_clip(example: Example) -> Lesson:
     """A clip may hold several calls, so each is marked. The rest is no sure background."""
     samples = read_audio(sound_of(example.item), RATE)
-    power = _power(samples)
+    power = short_power(samples)
     lead = max(0, int(np.argmax(power >= power.max() / 300)) - 20)
-    samples = samples[lead * _STEP :][: _CLIP_SECONDS * RATE]
+    samples = samples[lead * STEP :][: _CLIP_SECONDS * RATE]
     samples = np.pad(samples / max(float(np.abs(samples).max()), 1e-30), RATE // 2)
-    power = _power(samples)
+    power = short_power(samples)
     # Hiss behind the sound is not part of it, unless the sound is all that steady.
     hiss = np.quantile(power[50:-50], 0.1)
     least = max(power.max() / 1000, 4 * hiss if hiss < power.max() / 30 else 0)
-    loud = (np.flatnonzero(power >= least) * (_STEP / RATE)).tolist()
+    loud = (np.flatnonzero(power >= least) * (STEP / RATE)).tolist()
     sounds = [
-        Mark(start, end - _PAUSE_SECONDS + _STEP / RATE, example.label)
+        Mark(start, end - _PAUSE_SECONDS + STEP / RATE, example.label)
         for start, end in merged((time, time + _PAUSE_SECONDS) for time in loud)
-        if power[round(start * RATE / _STEP) : round(end * RATE / _STEP)].max() >= power.max() / 10
+        if power[round(start * RATE / STEP) : round(end * RATE / STEP)].max() >= power.max() / 10
     ]
-    return Lesson(samples, sounds[:_SOUNDS_PER_CLIP], sounds[_SOUNDS_PER_CLIP:], 0, is_clip=True)
+    return Lesson(samples, sounds[:_SOUNDS_PER_CLIP], sounds[_SOUNDS_PER_CLIP:], 0, 0, is_clip=True)
 
 
-def _power(samples: Floats) -> Floats:
-    padded = np.pad(samples, (0, _STEP - len(samples) % _STEP))
-    power: Floats = np.square(padded).reshape(-1, _STEP).mean(axis=1)
+def short_power(samples: Floats) -> Floats:
+    """The power of each `STEP` samples."""
+    padded = np.pad(samples, (0, STEP - len(samples) % STEP))
+    power: Floats = np.square(padded).reshape(-1, STEP).mean(axis=1)
     return power

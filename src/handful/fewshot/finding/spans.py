@@ -15,6 +15,7 @@ from handful.fewshot.finding.lessons import Lesson, noise, spread
 from handful.fewshot.finding.scoring import Found, Scorer, confidence
 from handful.media.marks import Mark
 from handful.media.spectra import (
+    BAND_WIDTHS,
     RATE,
     SILENT_POWER,
     band_power,
@@ -30,11 +31,14 @@ _STEP = RATE // _STEPS_PER_SECOND
 _STEPS_PER_VECTOR, _VECTOR_SECONDS, _VECTOR_BATCH = 5, 0.5, 16
 _SHORTEST_CONTEXT, _LONGEST_CONTEXT = 30, 90
 _RANGE_DB = 50
-_MOST_ROWS = 1200
+_MOST_ROWS, _SCORED_AT_ONCE = 1200, 256
+_SWELL_SECONDS = 0.3
+# By this share, a band of steady noise varies between readings of three steps.
+_JITTER = ((3 / _STEPS_PER_SECOND * np.maximum(BAND_WIDTHS, 40)) ** -0.5).astype(np.float32)
 
 # Chosen on synthetic soundscapes (benchmarks/takes.py).
-_STANDS_OUT_DB = 5.0
-_THRESHOLD, _CLIPS_THRESHOLD, _EDGE = 0.43, 0.52, 0.24
+_STANDS_OUT = 6
+_THRESHOLD, _CLIPS_THRESHOLD, _EDGE = 0.43, 0.5, 0.24
 _RIDGE, _WIDTH, _VECTOR_WEIGHT = 0.5, 0.8, 1.5
 _CLIP_NOISE = ((-60, 0.5), (-20, 0.8), (-10, 0.4))
 
@@ -53,6 +57,7 @@ class SpanDetector:
     def __init__(self, lessons: Sequence[Lesson], classes: list[str]) -> None:
         self._classes = classes
         self._encoder = choose_encoder(SOUND, [])
+        lessons = [_outlined(lesson, classes) for lesson in lessons]
         self._habits = [_Habits.of(lessons, label) for label in classes]
         longest = max(habits.longest for habits in self._habits)
         self.context_seconds = min(_LONGEST_CONTEXT, max(_SHORTEST_CONTEXT, math.ceil(3 * longest)))
@@ -76,7 +81,10 @@ class SpanDetector:
         owned = range(stretch.first // _STEP, math.ceil(stretch.last / _STEP))
         moments = self._moments(stretch.samples, owned)
         scores = np.zeros((len(moments.power), len(self._classes)), np.float32)
-        scores[moments.steps] = self._scorer(self._rows(moments.spectra, moments.vectors))
+        for first in range(0, len(moments.steps), _SCORED_AT_ONCE):
+            part = slice(first, first + _SCORED_AT_ONCE)
+            rows = self._rows(moments.spectra[part], moments.vectors[part])
+            scores[moments.steps[part]] = self._scorer(rows)
         for column, (label, habits) in enumerate(zip(self._classes, self._habits, strict=True)):
             smooth = running_mean(scores[:, column], habits.blur)
             for first, last in _runs(smooth > _EDGE, habits.pause):
@@ -112,13 +120,10 @@ class SpanDetector:
         return moments.spectra[known], moments.vectors[known], present[known].astype(np.float32)
 
     def _moments(self, samples: Floats, wanted: range) -> _Moments:
-        centres = np.arange(0, len(samples), _STEP)[:, None]
-        offsets = np.arange(_FRAMES_PER_STEP) * (_STEP // _FRAMES_PER_STEP) - 3 * _STEP // 8
-        frames = band_power(samples, centres + offsets, _FRAME)
+        frames = _frames(samples)
         power = frames.mean(axis=1)
-        floor = _background(power, self.context_seconds * _STEPS_PER_SECOND // 3)
-        over = running_mean((running_mean(power, 1) / floor).T, 1).max(axis=0)
-        steps = _needed(np.flatnonzero(decibels(over) > _STANDS_OUT_DB), wanted)
+        floor = _background(power, self.context_seconds)
+        steps = _needed(np.flatnonzero(_stands_out(power, floor)), wanted)
 
         levels = np.log1p(np.maximum(frames / floor[:, None] - 1, 0) / 2)
         now = levels.mean(axis=1)
@@ -134,7 +139,7 @@ class SpanDetector:
         if not len(steps):
             return np.zeros((0, self._encoder.length()), np.float32)
         rate = sound_features.RATE
-        slower = soxr.resample(np.pad(samples, (0, _STEP)), RATE, rate, "MQ")
+        slower = np.pad(soxr.resample(samples, RATE, rate, "MQ"), (0, 1))
         places, nearest = np.unique(np.rint(steps / _STEPS_PER_VECTOR), return_inverse=True)
         centres = places.astype(np.int64) * (_STEPS_PER_VECTOR * rate // _STEPS_PER_SECOND)
         vectors = []
@@ -186,14 +191,45 @@ def _scenes(lessons: Sequence[Lesson], classes: list[str]) -> Iterator[Lesson]:
             )
 
 
-def _background(power: Floats, reach: int) -> Floats:
-    """Each band's level without whatever lasts less than twice `reach`: a morphological opening."""
+def _frames(samples: Floats) -> Floats:
+    """Steps x frames x bands."""
+    offsets = np.arange(_FRAMES_PER_STEP) * (_STEP // _FRAMES_PER_STEP) - 3 * _STEP // 8
+    return band_power(samples, np.arange(0, len(samples), _STEP)[:, None] + offsets, _FRAME)
+
+
+def _stands_out(power: Floats, floor: Floats) -> np.ndarray:
+    return np.asarray((running_mean(power, 1) > floor * (1 + _STANDS_OUT * _JITTER)).any(axis=1))
+
+
+def _outlined(lesson: Lesson, classes: list[str]) -> Lesson:
+    """A point on a sound that swells slowly stands for all of that sound."""
+    if not any(mark.end == mark.start and mark.label in classes for mark in lesson.marks):
+        return lesson
+    power = _frames(lesson.samples).mean(axis=1)
+    runs = _runs(_stands_out(power, _background(power, _SHORTEST_CONTEXT)), 1)
+    sounds = (np.reshape(runs, (-1, 2)) - 0.5) / _STEPS_PER_SECOND
+
+    def outline(mark: Mark) -> Mark:
+        if mark.end > mark.start or mark.label not in classes:
+            return mark
+        near = sounds[(sounds[:, 0] < mark.start + _SWELL_SECONDS) & (sounds[:, 1] > mark.start)]
+        start, end = near[0].tolist() if len(near) else (mark.start, mark.start + _SWELL_SECONDS)
+        return Mark(max(start, mark.start - 1), min(end, mark.start + 5), mark.label)
+
+    return replace(lesson, marks=list(map(outline, lesson.marks)))
+
+
+def _background(power: Floats, context_seconds: int) -> Floats:
+    """Each band's level without what lasts under 2/3 of the context: a morphological opening."""
+    reach = context_seconds * _STEPS_PER_SECOND // 3
     steady = np.pad(running_mean(power, 5), [(2 * reach, 2 * reach), (0, 0)], "symmetric")
     lowest = -running_max(-steady, reach, reach)
     floor = running_max(lowest, reach, reach)[2 * reach : -2 * reach]
     loudest = running_max(power.max(axis=1), reach, reach)[:, None]
     # The lowest of many readings lies under their mean.
-    background: Floats = 1.4 * floor + loudest * 10 ** (-_RANGE_DB / 10) + SILENT_POWER
+    background: Floats = (
+        (1 + 1.2 * _JITTER) * floor + loudest * 10 ** (-_RANGE_DB / 10) + SILENT_POWER
+    )
     return background
 
 

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from handful.arrays import Floats, Ints
 from handful.fewshot.finding.lessons import Lesson, noise, spread
-from handful.media.onsets import Envelope
+from handful.media.onsets import Envelope, is_near
 from handful.media.passages import TOGETHER_SECONDS
 from handful.media.spectra import BANDS, RATE, SILENT_POWER, band_power
 
@@ -78,8 +78,10 @@ def _heard_in(lesson: Lesson, classes: list[str]) -> Strikes:
         places.append(round(mark.start * RATE) if onset is None else int(positions[onset]))
     marked = np.array(places, np.int64)
     # An onset just beside a mark may be the same sound, so it is no example of background.
-    beside = np.abs(positions[:, None] - marked).min(axis=1, initial=RATE) < TOGETHER_SECONDS * RATE
-    unmarked = positions[~beside & (positions <= lesson.marked_until * RATE)]
+    unmarked = positions[
+        ~is_near(positions, np.sort(marked), TOGETHER_SECONDS * RATE)
+        & (positions <= lesson.last_start * RATE)
+    ]
     chosen = np.union1d(marked, unmarked)
     times, present = chosen / RATE, np.zeros((len(chosen), len(classes)), np.float32)
     for mark in lesson.withdrawn:
