@@ -34,6 +34,10 @@ class Stretch:
         samples = self.samples[cut : self.last + context_seconds * RATE]
         return Stretch(samples, self.offset + cut, self.first - cut, self.last - cut)
 
+    def clock(self, seconds: float) -> float:
+        """A time in these samples as one in the recording, rounded alike in every stretch."""
+        return round((self.offset + min(round(float(seconds) * RATE), len(self.samples))) / RATE, 4)
+
     def owns(self, positions: Ints) -> np.ndarray:
         return (self.first <= positions) & (positions < self.last)
 

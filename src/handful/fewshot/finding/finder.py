@@ -24,7 +24,6 @@ from handful.fewshot.finding.spans import SpanDetector
 from handful.media.collection import Example
 from handful.media.decode import stated_seconds
 from handful.media.items import Item
-from handful.media.spectra import RATE
 from handful.media.stretches import STRETCH_SECONDS, Stretch, sound_of, stretches
 
 log = logging.getLogger(__name__)
@@ -91,11 +90,10 @@ class Finder:
         events = []
         for detector in self._detectors:
             part = stretch.narrowed(detector.context_seconds)
-            offset, length = part.offset / RATE, len(part.samples) / RATE
             events += [
                 Event(
-                    round(offset + float(found.start), 4),
-                    round(offset + min(float(found.end), length), 4),
+                    part.clock(found.start),
+                    part.clock(found.end),
                     found.label,
                     round(float(found.confidence), 3),
                     round(float(found.loudness), 1),

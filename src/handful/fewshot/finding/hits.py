@@ -21,7 +21,7 @@ from handful.media.passages import TOGETHER_SECONDS
 from handful.media.spectra import RATE, SILENT_POWER, decibels
 from handful.media.stretches import Stretch
 
-# Chosen on rendered takes (benchmarks/takes.py).
+# F is flat around these values on rendered takes (benchmarks/takes.py).
 _THRESHOLD = 0.45
 _RIDGE, _IMAGINED_RIDGE = 0.1, 1.0
 _WIDTH, _LEAST_WIDTH = 1.4, 0.25

@@ -36,7 +36,7 @@ _SWELL_SECONDS = 0.3
 # By this share, a band of steady noise varies between readings of three steps.
 _JITTER = ((3 / _STEPS_PER_SECOND * np.maximum(BAND_WIDTHS, 40)) ** -0.5).astype(np.float32)
 
-# Chosen on synthetic soundscapes (benchmarks/takes.py).
+# F is flat around these values on synthetic soundscapes (benchmarks/takes.py).
 _STANDS_OUT = 6
 _THRESHOLD, _CLIPS_THRESHOLD, _EDGE = 0.43, 0.5, 0.24
 _RIDGE, _WIDTH, _VECTOR_WEIGHT = 0.5, 0.8, 1.5
