@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from handful.arrays import Floats, softmax, squared_distances
+from handful.arrays import Floats, softmax, squared_distances, unit
 
 _PERPLEXITY, _STEPS, _EARLY_STEPS = 25, 400, 100
+_LANDMARKS, _AXES, _NEIGHBOURS, _BLOCK = 700, 64, 6, 4096
+_SAME_ISLAND = 0.06
 
 
 def flatten(vectors: Floats) -> Floats:
@@ -24,6 +26,32 @@ def flatten(vectors: Floats) -> Floats:
         points += velocity
     scaled: Floats = (points - points.min(axis=0)) / (np.ptp(points, axis=0) + 1e-9)
     return scaled
+
+
+def flatten_library(vectors: Floats) -> Floats:
+    """As `flatten`, in linear time: a sample is laid out, and the rest go beside their likes."""
+    if len(vectors) < 4:
+        return np.array([[0.5, 0.2], [0.2, 0.8], [0.8, 0.8]])[: len(vectors)]
+    sample = np.random.default_rng(0).permutation(len(vectors))[:_LANDMARKS]
+    landmarks = unit(vectors[sample])
+    axes = np.linalg.svd(landmarks - landmarks.mean(axis=0), full_matrices=False)[2][:_AXES].T
+    landmarks = landmarks @ axes
+    places = flatten(landmarks)
+    blocks = (unit(vectors[at : at + _BLOCK]) @ axes for at in range(0, len(vectors), _BLOCK))
+    points = np.concatenate([_beside(block, landmarks, places) for block in blocks])
+    points[sample] = places
+    return points
+
+
+def _beside(vectors: Floats, landmarks: Floats, places: Floats) -> Floats:
+    distances = squared_distances(vectors, landmarks)
+    count = min(_NEIGHBOURS, len(landmarks))
+    near = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    # A plain mean of neighbours on two islands would fall in the sea between them.
+    apart = np.square(places[near] - places[distances.argmin(axis=1), None]).sum(axis=2)
+    weights = np.exp(-apart / _SAME_ISLAND**2) / (np.take_along_axis(distances, near, 1) + 1e-9)
+    points: Floats = np.einsum("ij,ijk->ik", weights, places[near]) / weights.sum(axis=1)[:, None]
+    return points
 
 
 def _affinities(distances: Floats) -> Floats:

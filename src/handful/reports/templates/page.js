@@ -1,6 +1,7 @@
 "use strict";
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
+// The studio shares this file, and has no data in its page.
+const data = JSON.parse(byId("data")?.textContent ?? "{}");
 const percent = (share) => `${Math.round(100 * share)}%`;
 const colour = (index) => `oklch(${[64, 76, 52][index % 3]}% 0.15 ${(25 + 137.5 * index) % 360})`;
 const SVG_TAGS = ["svg", "g", "path", "circle", "text", "rect", "title"];
@@ -12,6 +13,7 @@ function make(tag, attributes = {}, ...children) {
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
+    else if (name === "style") node.style.cssText = value;  // A strict policy refuses the attribute.
     else node.setAttribute(name, value);
   }
   node.append(...children);
@@ -80,10 +82,10 @@ function play(url) {
 document.addEventListener("keydown", (event) => event.key === "Escape" && stop());
 
 // An image's thumbnail, a melody's piano roll, or a sound's outline.
-function tile(preview, name, link) {
-  if (data.kind === "image") return make("img", { class: "thumbnail", src: preview?.url ?? link ?? "", alt: name });
+function tile(preview, name, link, kind = data.kind) {
+  if (kind === "image") return make("img", { class: "thumbnail", src: preview?.url ?? link ?? "", alt: name });
   const bars = (preview?.outline ?? []).map((height, x) => `M${x + 0.5} ${-height - 0.4}V${height + 0.4}`).join("");
-  const outline = data.kind === "melody" ? pianoRoll(preview?.notes) : make("svg", { viewBox: "0 -11 48 22", preserveAspectRatio: "none" }, make("path", { d: bars }));
+  const outline = kind === "melody" ? pianoRoll(preview?.notes) : make("svg", { viewBox: "0 -11 48 22", preserveAspectRatio: "none" }, make("path", { d: bars }));
   return make("button", { class: "play", tabindex: -1, "aria-label": `Play ${name}` }, "▶", outline);
 }
 
