@@ -1,10 +1,11 @@
 import hypothesis
 import pytest
-from helpers import photo, saved, symbol, write
+from helpers import photo, rock_beat, saved, symbol, write
 
 import handful
 from handful.encoders.onnx import OnnxEncoder
 from handful.media.demo_library import write_demo_library
+from handful.media.midi_writing import midi_bytes
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None
@@ -95,3 +96,12 @@ def backbone(tmp_path_factory):
     ).save_pretrained(folder)
     transformers.BitImageProcessor(crop_size=32).save_pretrained(folder)
     return f"hf:{folder}"
+
+
+@pytest.fixture(scope="session")
+def drum_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drums")
+    for seed in range(12):
+        style, cymbal = ("tight", 42) if seed % 2 else ("washy", 51)
+        write(folder / style / f"{seed}.mid", midi_bytes(rock_beat(6, cymbal, seed)))
+    return folder

@@ -14,6 +14,7 @@ import soxr
 from PIL import Image
 
 from handful.media.audio import read_audio
+from handful.media.score import Meter, Part, Score, Tempo
 from handful.training.pen import notation, strokes
 
 RATE = 44_100
@@ -124,3 +125,27 @@ def served(folder):
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+def midi_file(*tracks, form=1, division=480):
+    """Each track is the bytes of its events, without the end."""
+    chunks = (track + b"\x00\xff\x2f\x00" for track in tracks)
+    header = b"MThd\0\0\0\x06" + b"".join(n.to_bytes(2) for n in (form, len(tracks), division))
+    return header + b"".join(b"MTrk" + len(chunk).to_bytes(4) + chunk for chunk in chunks)
+
+
+def score_of(beats, pitches=60, velocities=90, *, drums=False, bpm=100, meter=(4, 4), length=0.2):
+    notes = np.stack(np.broadcast_arrays(beats, length, pitches, velocities, 0), axis=1)
+    return Score.of(notes, [Part(drums=drums)], [Tempo(0, bpm)], [Meter(0, *meter)])
+
+
+def rock_beat(bars=4, cymbal=42, seed=0):
+    """Eighths on a cymbal over a kick and a backbeat, a little loosely."""
+    rng = np.random.default_rng(seed)
+    bar = [(n / 2, cymbal, 60) for n in range(8)] + [(1, 38, 120), (3, 38, 120)]
+    bar += [(0, 36, 85), (2 + seed % 2 / 2, 36, 85)]
+    beats, pitches, velocities = np.array(
+        [(4 * n + b, *rest) for n in range(bars) for b, *rest in bar]
+    ).T
+    loose = (beats + rng.normal(0, 0.02, len(beats))).clip(0)
+    return score_of(loose, pitches, velocities + rng.integers(-6, 7, len(beats)), drums=True)

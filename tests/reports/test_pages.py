@@ -93,3 +93,37 @@ def test_an_episode_shows_its_images_and_marks_its_mistakes(page, symbols, tmp_p
     confusion = evaluation.results[0].confusion
     assert page.locator("#episode .wrong").count() == confusion[0][1] + confusion[1][0] > 0
     assert page.locator("#episode img[src^='data:image']").count() == 13
+
+
+def test_melodies_are_drawn_explained_and_played(page, tmp_path):
+    kit = handful.teach({MARKUP: ["1 1 2 1 1 7", "3 3 4 3 9 3"], "b": ["1 3 5 6 8", "3 5 6 8 10"]})
+    handful.report_predictions(kit.classify("5 5 6 5 11 5"), tmp_path / "a.html", classifier=kit)
+    page.goto((tmp_path / "a.html").as_uri())
+    assert page.locator(".roll path").get_attribute("d").count("M") == 6
+    assert f"Nearest example of {MARKUP}" in page.locator(".why").inner_text()
+    page.locator("#rows tr").click()
+    assert page.evaluate("synth.state") != "closed"
+
+
+def test_a_groove_shows_every_hit_and_plays(page, tmp_path):
+    takes = handful.groove("x..xX.x." * 12, fill=True).variations(2)
+    handful.report_groove(takes, tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    assert page.locator("rect.tap").count() == 48
+    page.select_option("#take", index=1)
+    assert page.locator("rect.hit").count() == len(takes[1].hits)
+    assert_plays(page)
+
+
+def test_a_selection_sorts_its_runs_and_plays_its_drums(page, drum_folder, tmp_path):
+    small = {"width": 16, "layers": 1, "optimizer": "adam", "learning_rate": 0.02, "steps": 60}
+    options = {"trials": 3, "prune": False, "loss_multiplier": 0.3}
+    handful.select(handful.sweep("tap2drum", data=drum_folder, out=tmp_path, **options, **small))
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("#parallel .run").count() == 3
+    assert page.locator("#curves .band").count() > 0
+    page.locator("#runs th button", has_text="f1").click()
+    scores = [float(text) for text in page.locator("#runs td:nth-child(2)").all_inner_texts()]
+    assert scores == sorted(scores)
+    page.locator("#examples .card").last.click()
+    assert_plays(page)

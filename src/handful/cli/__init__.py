@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from handful import progress
-from handful.cli import demo, drumming, finding, library, research, teaching
+from handful.cli import demo, drumming, finding, library, research, studio, sweeping, teaching
 from handful.cli.output import NOTHING_DONE, StderrHandler, say
 from handful.errors import HandfulError, cause
 
@@ -31,8 +31,11 @@ for command in (
     library.embed,
     finding.find,
     drumming.groove,
+    studio.studio,
     research.evaluate,
     research.train,
+    sweeping.sweep,
+    sweeping.select,
 ):
     app.command()(command)
 

@@ -35,7 +35,7 @@ def classify(
 
     check_output(report, options.PAGE_SUFFIXES)
     classifier = handful.load(kit)
-    items = _found(paths, classifier.kind)
+    items = found_items(paths, classifier.kind)
     width = min(30, max(map(len, [NONE_OF_THESE, *classifier.classes])))
     scores = [f"scores.{label}" for label in classifier.classes]
     columns = ["source", "label", "confidence", *scores, "error", *["nearest", "traits"] * explain]
@@ -142,13 +142,13 @@ def embed(
     from handful.encoders.choose import kind_wanted
 
     check_output(out, (".npz",))
-    items = _found(paths, kind_wanted(encoder))
+    items = found_items(paths, kind_wanted(encoder))
     written = handful.save_vectors(items, out, encoder=encoder)
     say(f"Wrote {counted(written, 'vector')} to {out}.")
     finish(written, len(items) - written)
 
 
-def _found(paths: list[str], kind: Kind | None) -> "list[Item]":
+def found_items(paths: list[str], kind: Kind | None) -> "list[Item]":
     from handful.media.walk import gather
 
     if not (items := gather(paths, kind)):

@@ -1,7 +1,10 @@
 """Arguments and options that several commands share."""
 
+import inspect
+import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -41,6 +44,12 @@ AlwaysLabel = Annotated[
 Model = Annotated[
     str | None, Option(help="A groove or tap2drum run; 'groove' is the shipped drummer.")
 ]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
+]
+Storage = Annotated[
+    str | None, Option(metavar="URL", help="A database that workers share, such as PostgreSQL.")
+]
 Depth = Annotated[
     int | None, Option(help="1: the top folders are the classes; 2: those inside them.")
 ]
@@ -54,3 +63,16 @@ def pairs(given: list[str] | None, option: str) -> dict[str, str]:
     if odd := [name for name, equals, _ in parts if not equals]:
         raise HandfulError(f"{option} takes NAME=VALUE, not {odd[0]!r}")
     return {name.strip(): value for name, _, value in parts}
+
+
+def settings(changes: list[str] | None, taker: Callable[..., Any], **named: Any) -> dict[str, Any]:
+    """From `--set`, and from the options that are short for it, for a function of the API."""
+    given: dict[str, Any] = pairs(changes, "--set")
+    for name, value in given.items():
+        if name in inspect.signature(taker).parameters:
+            raise HandfulError(f"{name} is an option of its own, not a setting")
+        try:
+            given[name] = json.loads(value) if value.startswith(("[", "{")) else value
+        except ValueError as error:
+            raise HandfulError(f'--set {name}: a list is written ["a", "b"]') from error
+    return given | {name: value for name, value in named.items() if value is not None}

@@ -1,13 +1,11 @@
 """Results on standard output, remarks on standard error, and the exit status."""
 
-import csv
 import enum
-import io
 import json
 import logging
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +13,11 @@ import typer
 
 from handful import progress
 from handful.errors import HandfulError
+from handful.media.tables import csv_line
 
 SOME_FAILED, NOTHING_DONE = 1, 2
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class Format(enum.StrEnum):
@@ -63,7 +61,7 @@ class Rows:
     def __init__(self, form: Format, columns: Sequence[str], heading: str) -> None:
         self._form, self._columns = form, columns
         if form is Format.csv:
-            self._write_cells(columns)
+            progress.write(csv_line(columns), sys.stdout)
         elif form is Format.table:
             show(heading)
 
@@ -75,20 +73,9 @@ class Rows:
             for name, value in record.items():
                 if isinstance(value, dict):
                     flat |= {f"{name}.{key}": inner for key, inner in value.items()}
-            self._write_cells(flat.get(column) for column in self._columns)
+            progress.write(csv_line(flat.get(column) for column in self._columns), sys.stdout)
         elif table_line is not None:
             show(table_line)
-
-    @staticmethod
-    def _write_cells(values: Iterable[object]) -> None:
-        def cell(value: object) -> object:
-            if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-                return "'" + value
-            return round(value, 6) if isinstance(value, float) else value
-
-        line = io.StringIO()
-        csv.writer(line).writerow(map(cell, values))
-        progress.write(line.getvalue().removesuffix("\r\n") + "\n", sys.stdout)
 
 
 def finish(done: int, failed: int) -> None:

@@ -4,7 +4,7 @@ import enum
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -118,19 +118,14 @@ def train(
     steps: Annotated[int | None, Option(help="How many updates.")] = None,
     seed: Annotated[int | None, Option(help="Fixes the start and the batches.")] = None,
     config: Annotated[Path | None, Option(help="A TOML or JSON file of settings.")] = None,
-    changes: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting; repeatable.")
-    ] = None,
+    changes: options.Changes = None,
     devices: Annotated[int | None, Option(help="How many GPUs or CPU processes.")] = None,
     profile: Annotated[bool, Option("--profile", help="Record where the time goes.")] = False,
 ) -> None:
     """Train an encoder or a drummer. The same command again resumes a run that was stopped."""
-    named = {"steps": steps, "seed": seed, "devices": devices, "profile": profile or None}
-    settings = dict(map(_setting, changes or [])) | {
-        k: v for k, v in named.items() if v is not None
-    }
-    if clash := {"recipe", "data", "out", "config"} & settings.keys():
-        raise HandfulError(f"{clash.pop()} is an option of its own, not a setting")
+    settings = options.settings(
+        changes, handful.train, steps=steps, seed=seed, devices=devices, profile=profile or None
+    )
     run = handful.train(recipe, data=data, out=out, config=config, **settings)
     from handful.training.run import is_first_process
 
@@ -138,19 +133,10 @@ def train(
         name, form = run.objective, ".1%" if run.objective == "accuracy" else ".3f"
         show(
             f"Validation {name.replace('f1', 'F1')}: {run.history[0][name]:{form}} before "
-            f"training, and at best {run.figures[name]:{form}}, after {counted(run.best_step, 'step')}."
+            f"training, and at best {run.figures[name]:{form}}, "
+            f"after {counted(run.best_step, 'step')}."
         )
         if "message" in run.verdict:
             show(run.verdict["message"])
         show(f"Use it with: {run.option} {out}")
         finish(1, len(run.skipped))
-
-
-def _setting(change: str) -> tuple[str, Any]:
-    name, equals, value = change.partition("=")
-    if not equals:
-        raise HandfulError(f"--set takes NAME=VALUE, not {change!r}")
-    try:
-        return name.strip(), json.loads(value) if value.startswith(("[", "{")) else value
-    except ValueError as error:
-        raise HandfulError(f'--set {name}: a list is written ["a", "b"]') from error

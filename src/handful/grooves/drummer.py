@@ -162,7 +162,7 @@ def groove(
         raise HandfulError(f"the model {drummer.name} cannot imitate an example")
     read = read_taps(taps, Timing(bpm, meter, per_beat, trim))
     example = None if like is None else example_of(like)
-    heard = listen(read, drummer, example, drummer.style_number(style), fill=fill)
+    heard = listen(read, drummer, example, drummer.style_number(style), fill=bool(fill))
     inputs = tuple(x for x in (taps, like, model) if isinstance(x, str | os.PathLike))
     return Groove(read, heard, drummer.threshold, inputs, temperature, seed, tighten)
 

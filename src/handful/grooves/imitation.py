@@ -32,13 +32,15 @@ def example_of(like: PathLike | Score) -> Floats:
     lines, bars = bars_of(clock, hits.beats[-1] + STEP / 2)
     played = np.unique(np.searchsorted(lines, hits.beats + STEP / 2, "right") - 1).clip(0)
     patterns = np.array(
-        [on_grid(hits.between(lines[n], lines[n + 1]))[..., HIT].ravel() for n in played]
+        [on_grid(hits.between(lines[n], lines[n + 1]))[..., HIT].ravel() for n in played.tolist()]
     )
     likeness = patterns @ patterns.mean(axis=0) - patterns.sum(axis=1) / 2
     count = min(_MOST_BARS, len(played))
     first = int(np.convolve(likeness, np.ones(count), "valid").argmax())
     chosen, bar = played[first : first + count], bars[played[first]]
-    parts = [hits.between(lines[n], min(lines[n + 1], lines[n] + bar.beats)) for n in chosen]
+    parts = [
+        hits.between(lines[n], min(lines[n + 1], lines[n] + bar.beats)) for n in chosen.tolist()
+    ]
     joined = Hits.joined([part.at(part.beats + n * bar.beats) for n, part in enumerate(parts)])
     return example_features(joined, bar, count * bar.beats)
 

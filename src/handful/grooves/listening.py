@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handful.arrays import Floats, Ints
+from handful.errors import HandfulError
 from handful.grooves.hits import STEP, Hits
 from handful.grooves.models import DrummerModel
 from handful.grooves.slots import Slots
 from handful.grooves.strokes import Expectation
 from handful.grooves.taps import Taps
+
+MAX_TAPS_PER_BAR = 256
 
 _BATCH = 16
 # The drummer keeps playing through rests up to this long, when asked to fill in.
@@ -48,6 +51,8 @@ def listen(
         n: Slots.around(hits.between(*lines[n : n + 2]), bars[n], lines[n + 1] - lines[n])
         for n in numbers
     }
+    if max(own.tapped.sum() for own in slots.values()) > MAX_TAPS_PER_BAR:
+        raise HandfulError(f"a bar passes the limit of {MAX_TAPS_PER_BAR} taps")
     parts = []
     for number, expected in _by_bar(slots, lines, model, example, style, fill):
         own = slots[number]

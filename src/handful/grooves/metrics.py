@@ -34,6 +34,12 @@ def voice_f1(played: Floats, truth: Floats) -> dict[str, float]:
     }
 
 
+def velocity_map(grids: Floats) -> Floats:
+    """Shaped voices x the sixteenths of a bar: the mean velocity, with no hit counting as 0."""
+    velocities = grids[..., VELOCITY] * (grids[..., HIT] > 0.5)
+    return np.asarray(velocities.reshape(-1, 16, len(SCORED_VOICES)).mean(axis=0, dtype=float).T)
+
+
 def has_triplets(truth: Floats) -> np.ndarray:
     """Per window, whether its hits between the beats lie nearer to thirds than to quarters."""
     beats = (np.arange(truth.shape[1])[:, None] + truth[..., OFFSET]) / 4

@@ -21,6 +21,10 @@ SHIPPED, RUN_DRUMMER_NAME = "groove", "drummer.onnx"
 # What a model takes. Users keep such models, so a name never changes its meaning.
 SLOTS, GRID = "drum-slots-1", "drum-grid-1"
 
+# Taps imply a style of their own, so the one asked for is exaggerated (Ho and Salimans, 2022):
+# in the choice of strokes and of the manner.
+_GUIDANCE, _GUIDED = 3, (0, 3)
+
 
 class DrummerModel:
     def __init__(self, name: str, model: bytes) -> None:
@@ -57,7 +61,12 @@ class DrummerModel:
             "example": padded([shown] * len(windows)),
             "style": np.full(len(windows), style, np.int64),
         }
-        rows = zip(windows, *self._session.run(None, inputs), strict=True)
+        outputs = self._session.run(None, inputs)
+        if style:
+            plain = self._session.run(None, inputs | {"style": 0 * inputs["style"]})
+            for n in _GUIDED:
+                outputs[n] = plain[n] + _GUIDANCE * (outputs[n] - plain[n])
+        rows = zip(windows, *outputs, strict=True)
         return [Expectation(*(array[: len(slots)] for array in arrays)) for slots, *arrays in rows]
 
     def _from_grid(self, slots: Slots) -> Expectation:

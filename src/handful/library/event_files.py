@@ -12,7 +12,7 @@ import numpy as np
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, by_recording
 from handful.files import PathLike, atomic_write, write_text
-from handful.library.sorting import _numbered, folder_names
+from handful.library.sorting import folder_names, numbered
 from handful.media.audio import mono_blocks
 from handful.media.drum_notes import Notes, drum_notes
 from handful.media.encode import encode_audio
@@ -117,7 +117,7 @@ def save_clips(events: Iterable[Event], folder: PathLike) -> list[Path]:
         try:
             for event, data in zip(own, _clips(item, own), strict=True):
                 place = Path(folder).expanduser() / folders[event.label]
-                paths = (place / name for name in _numbered(f"{stem} {event.start:09.3f}", ".wav"))
+                paths = (place / name for name in numbered(f"{stem} {event.start:09.3f}", ".wav"))
                 path = next(p for p in paths if not p.exists() or _holds(p, data))
                 if not path.exists():
                     with atomic_write(path) as file:

@@ -84,13 +84,13 @@ def folder_names(classes: list[str]) -> dict[str | None, str]:
     taken = {NONE_OF_THESE}
     for label in sorted(classes):
         safe = sanitize_filename(label.encode(errors="replace").decode(), "_", "universal", 200)
-        options = _numbered(safe.strip(". ") or "_", "")
+        options = numbered(safe.strip(". ") or "_", "")
         names[label] = next(name for name in options if name.casefold() not in taken)
         taken.add(names[label].casefold())
     return names
 
 
-def _numbered(stem: str, suffix: str) -> Iterator[str]:
+def numbered(stem: str, suffix: str) -> Iterator[str]:
     yield stem + suffix
     short = os.fsencode(stem)[: _MAX_NAME_BYTES - len(suffix)].decode(errors="ignore")
     yield from (f"{short} ({number}){suffix}" for number in itertools.count(2))
@@ -180,7 +180,7 @@ class _Sorter:
         return None
 
     def _free_target(self, folder: str, origin: Path) -> str:
-        names = self._names.setdefault((folder, origin.name), _numbered(origin.stem, origin.suffix))
+        names = self._names.setdefault((folder, origin.name), numbered(origin.stem, origin.suffix))
         while True:
             target = f"{folder}/{next(names)}"
             if target.casefold() not in self._planned and not os.path.lexists(self._root / target):

@@ -70,7 +70,8 @@ def read_collection(
     elif not path.is_file():
         raise HandfulError(f"{path}: no such file or folder")
     elif lone := kind_of_name(path.name):
-        raise HandfulError(f"{path} is one {lone}. Give a folder that holds one folder per class.")
+        marks = ", or marks on the recording with --labels" * (lone == "sound")
+        raise HandfulError(f"{path} is one {lone}. Give a folder with one folder per class{marks}.")
     elif path.suffix.lower() == ".json":
         examples = _from_json(path, kind)
     else:

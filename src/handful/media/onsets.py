@@ -52,7 +52,7 @@ class Envelope:
         """The position and the rise of each."""
         tops = self._rise >= running_max(self._rise, _APART, _APART)
         frames = np.flatnonzero(tops & (self._rise > least_rise))
-        positions = (frames - self._lead) * _HOP
+        positions: Ints = (frames - self._lead) * _HOP
         for _ in range(_REFINEMENTS):
             positions = self._attacks(positions)
         positions, first = np.unique(positions, return_index=True)

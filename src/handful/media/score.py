@@ -14,6 +14,9 @@ MAX_NOTES = 1_000_000
 DEFAULT_BPM = 120.0
 DEFAULT_VELOCITY = 80
 
+# What a MIDI file can state.
+_UNITS, _SLOWEST, _FASTEST = (1, 2, 4, 8, 16, 32, 64, 128), 3.58, 6e7
+
 
 class Part(NamedTuple):
     """`program` is General MIDI's, from 0. On `drums`, a pitch names a drum."""
@@ -78,8 +81,10 @@ class Score:
             velocities,
             numbers,
             tuple(parts),
-            tuple(sorted({t.beat: t for t in tempos if 0 < t.bpm < np.inf}.values())),
-            tuple(sorted({m.beat: m for m in meters if m.top > 0 and m.unit > 0}.values())),
+            tuple(sorted({t.beat: t for t in tempos if _SLOWEST < t.bpm < _FASTEST}.values())),
+            tuple(
+                sorted({m.beat: m for m in meters if 0 < m.top < 256 and m.unit in _UNITS}.values())
+            ),
         )
 
     def __len__(self) -> int:

@@ -15,6 +15,14 @@ from handful.errors import HandfulError
 from handful.training.settings import Settings
 
 
+class DivergedError(HandfulError):
+    def __init__(self, what: str, step: int, settings: Settings) -> None:
+        super().__init__(
+            f"training diverged: {what} is not finite at step {step}. "
+            f"Try a learning_rate below {settings.learning_rate:g}."
+        )
+
+
 class Learner(LightningModule, ABC):
     """A recipe with its data and its network. It is built as `Learner(settings, data, scratch)`."""
 
@@ -25,6 +33,10 @@ class Learner(LightningModule, ABC):
     # The validation figure whose highest checkpoint is exported, and the option that takes it.
     objective: ClassVar[str] = "accuracy"
     option: ClassVar[str] = "--encoder"
+    # What a sweep searches by default, in the form of a space file.
+    search_space: ClassVar[dict[str, Any]] = {
+        "learning_rate": {"low": 1e-4, "high": 1e-2, "log": True}
+    }
 
     def __init__(self, settings: Settings, data: str, scratch: Path) -> None:
         super().__init__()
@@ -40,11 +52,18 @@ class Learner(LightningModule, ABC):
 
     @abstractmethod
     def validation(self) -> dict[str, float]:
-        """Figures on held-out data, with "accuracy" and the `objective` among them."""
+        """Figures on held-out data, with "accuracy" and the `objective` among them.
+
+        "loss" is the training loss on that data, and "chance" the accuracy of guessing.
+        """
 
     @abstractmethod
     def export(self, folder: Path) -> None:
         """Writes the model for use without PyTorch."""
+
+    def test_figures(self) -> dict[str, float]:
+        """As `validation`, on the test split, if the data has one."""
+        return {}
 
     def verdict(self, folder: Path) -> dict[str, Any]:
         """Anything more to say about the exported model. A "message" is shown to the user."""
@@ -60,10 +79,7 @@ class Learner(LightningModule, ABC):
         loss = self.loss(batch)
         # Every device must stop together, or the others would wait for ever.
         if self.trainer.strategy.reduce_boolean_decision(not loss.isfinite(), all=False):
-            raise HandfulError(
-                f"training diverged: the loss is not finite at step {self.global_step + 1}. "
-                f"Try a learning_rate below {self.settings.learning_rate:g}."
-            )
+            raise DivergedError("the loss", self.global_step + 1, self.settings)
         self.log("train/loss", loss, batch_size=1)
         return loss
 

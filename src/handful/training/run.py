@@ -20,7 +20,7 @@ from handful.training.trainer import LAST, fit
 
 CONFIG, SUMMARY = "config.json", "summary.json"
 
-_SCRATCH, _LOCK = "decoded", ".lock"
+SCRATCH, _LOCK = "decoded", ".lock"
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,12 @@ def is_first_process() -> bool:
     return os.environ.get("RANK", os.environ.get("LOCAL_RANK", "0")) == "0"
 
 
+def data_source(data: PathLike) -> str:
+    """A path that holds from any working folder, or the name of a data set to download."""
+    path = Path(data).expanduser()
+    return str(path.resolve()) if path.exists() else os.fspath(data)
+
+
 def train(
     recipe: str, *, data: PathLike, out: PathLike, config: PathLike | None = None, **settings: Any
 ) -> Run:
@@ -63,14 +69,12 @@ def train(
     """
     learner_type = choose_recipe(recipe)
     resolved = resolve(learner_type.settings_type, config, settings)
-    folder, source = Path(out).expanduser(), os.fspath(data)
-    path = Path(source).expanduser()
-    source = str(path.resolve()) if path.exists() else source
+    folder, source = Path(out).expanduser(), data_source(data)
     plan = {"recipe": recipe, "data": source, "settings": resolved.model_dump(mode="json")}
     first = is_first_process()
     with _claimed(folder, plan) if first else contextlib.nullcontext():
         torch.manual_seed(resolved.seed)
-        learner = learner_type(resolved, source, folder / _SCRATCH)
+        learner = learner_type(resolved, source, folder / SCRATCH)
         history = fit(learner, folder)
         if first:
             learner.export(folder)
@@ -88,7 +92,7 @@ def train(
         )
         if first:
             write_text(folder / SUMMARY, json.dumps(asdict(run), indent=1))
-            shutil.rmtree(folder / _SCRATCH, ignore_errors=True)
+            shutil.rmtree(folder / SCRATCH, ignore_errors=True)
     return run
 
 

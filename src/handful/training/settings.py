@@ -15,7 +15,8 @@ from handful.files import PathLike
 class Settings(BaseModel):
     """What every recipe has. `steps` counts updates, each from one batch per device.
 
-    A run ends early once its validation accuracy reaches `stop_at`.
+    A run ends early once its validation figure reaches `stop_at`. With `keep_checkpoints`, the
+    weights of every validation are kept, not only the best.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -29,28 +30,35 @@ class Settings(BaseModel):
     devices: PositiveInt | Literal["auto"] = "auto"
     precision: Literal["auto", "32-true", "16-mixed", "bf16-mixed"] = "auto"
     profile: bool = False
+    keep_checkpoints: bool = False
 
 
 # A run may resume on another machine, so these may differ from its first start.
-MACHINE_SETTINGS = {"accelerator", "devices", "precision", "profile"}
+MACHINE_SETTINGS = {"accelerator", "devices", "precision", "profile", "keep_checkpoints"}
 
 S = TypeVar("S", bound=Settings)
 
 
 def resolve(kind: type[S], file: PathLike | None, overrides: Mapping[str, Any]) -> S:
-    given = {**(_read(Path(file)) if file else {}), **overrides}
+    given = {**(read_settings(Path(file)) if file else {}), **overrides}
     try:
-        return kind(**{name.replace("-", "_").lower(): value for name, value in given.items()})
+        return kind(**{plain_name(name): value for name, value in given.items()})
     except ValidationError as error:
         problem = error.errors()[0]
         name = problem["loc"][0] if problem["loc"] else "settings"
         if problem["type"] == "extra_forbidden":
             known = ", ".join(kind.model_fields)
             raise HandfulError(f"no setting {name!r}. This recipe has: {known}.") from error
+        if not problem["loc"]:
+            raise HandfulError(problem["msg"].removeprefix("Value error, ")) from error
         raise HandfulError(f"{name} = {problem['input']!r}: {problem['msg']}") from error
 
 
-def _read(file: Path) -> dict[str, Any]:
+def plain_name(name: str) -> str:
+    return name.replace("-", "_").lower()
+
+
+def read_settings(file: Path) -> dict[str, Any]:
     try:
         text = file.expanduser().read_text(encoding="utf-8-sig")
         values = json.loads(text) if file.suffix.lower() == ".json" else tomllib.loads(text)

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,21 @@ from lightning.pytorch.profilers import SimpleProfiler
 
 from handful.errors import HandfulError
 from handful.files import atomic_write
-from handful.training.learner import Learner
+from handful.training.learner import DivergedError, Learner
 
 log = logging.getLogger(__name__)
 
 BEST, LAST = "checkpoints/best.ckpt", "checkpoints/last.ckpt"
 
+History = list[dict[str, float]]
+Watcher = Callable[[History], bool]
+"""Sees the history after each validation, and says whether to stop."""
+
 _SAVE_SECONDS = 60
+
+
+def kept_checkpoint(step: float) -> str:
+    return f"checkpoints/step-{int(step)}.ckpt"
 
 
 class _SafeCheckpoints(TorchCheckpointIO):
@@ -45,23 +53,28 @@ class _SafeCheckpoints(TorchCheckpointIO):
 class _Milestones(Callback):
     """Validates at the start, at intervals and at the end, and keeps the best and last states."""
 
-    def __init__(self, learner: Learner, folder: Path) -> None:
-        self.history: list[dict[str, float]] = []
-        self._learner, self._folder = learner, folder
+    def __init__(self, learner: Learner, folder: Path, watcher: Watcher | None) -> None:
+        self.history: History = []
+        self._losses: list[float] = []
+        self._learner, self._folder, self._watcher = learner, folder, watcher
         self._started = self._saved = time.monotonic()
 
     def state_dict(self) -> dict[str, Any]:
-        return {"history": self.history, "seconds": time.monotonic() - self._started}
+        seconds = time.monotonic() - self._started
+        return {"history": self.history, "seconds": seconds, "losses": self._losses}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.history = state_dict["history"]
+        self.history, self._losses = state_dict["history"], state_dict.get("losses", [])
         self._started -= state_dict["seconds"]
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         if not self.history:
             self._validate(trainer)
 
-    def on_train_batch_end(self, trainer: Trainer, *args: Any) -> None:
+    def on_train_batch_end(
+        self, trainer: Trainer, pl_module: LightningModule, outputs: Any, *args: Any
+    ) -> None:
+        self._losses.append(float(outputs["loss"]))
         settings, step = self._learner.settings, trainer.global_step
         due = step % settings.validate_every == 0 or step == settings.steps
         if due:
@@ -82,28 +95,33 @@ class _Milestones(Callback):
             learner.train()
         figures = trainer.strategy.broadcast(figures)
         if not all(map(math.isfinite, figures.values())):
-            raise HandfulError(
-                f"training diverged: the network's output is not finite at step {step}. "
-                f"Try a learning_rate below {learner.settings.learning_rate:g}."
-            )
+            raise DivergedError("the network's output", step, learner.settings)
+        if self._losses:
+            figures["train_loss"] = sum(self._losses) / len(self._losses)
+            self._losses = []
         reached = figures[learner.objective]
         best = all(reached > past[learner.objective] for past in self.history)
         self.history.append({"step": step, "seconds": time.monotonic() - self._started, **figures})
         trainer.should_stop = reached >= (learner.settings.stop_at or math.inf)
         if best:
             trainer.save_checkpoint(self._folder / BEST, weights_only=True)
+        if learner.settings.keep_checkpoints and step:
+            trainer.save_checkpoint(self._folder / kept_checkpoint(step), weights_only=True)
+        if self._watcher and self._watcher(self.history):
+            trainer.should_stop = True
         if trainer.is_global_zero:
             for logger in trainer.loggers:
                 logger.log_metrics({f"validation/{k}": v for k, v in figures.items()}, step)
             shown = figure_text(learner.objective, reached) + (" (best)" if best and step else "")
-            log.info("step %d of %d: validation %s", step, trainer.max_steps, shown)
+            level = logging.DEBUG if self._watcher else logging.INFO
+            log.log(level, "step %d of %d: validation %s", step, trainer.max_steps, shown)
 
 
 def figure_text(name: str, value: float) -> str:
     return f"{value:.1%}" if name == "accuracy" else f"{name.upper()} {value:.3f}"
 
 
-def fit(learner: Learner, folder: Path) -> list[dict[str, float]]:
+def fit(learner: Learner, folder: Path, watcher: Watcher | None = None) -> History:
     """Trains, from the last checkpoint if there is one. The learner ends in its best state."""
     settings = learner.settings
     accelerator = choose_accelerator(settings.accelerator)
@@ -111,7 +129,7 @@ def fit(learner: Learner, folder: Path) -> list[dict[str, float]]:
     devices = available if settings.devices == "auto" else settings.devices
     if accelerator != "cpu" and devices > available:
         raise HandfulError(f"devices is {devices}, but {accelerator} has {available}")
-    milestones, checkpoints = _Milestones(learner, folder), _SafeCheckpoints()
+    milestones, checkpoints = _Milestones(learner, folder, watcher), _SafeCheckpoints()
     with _quiet_lightning():
         trainer = Trainer(
             accelerator=accelerator,
@@ -131,9 +149,13 @@ def fit(learner: Learner, folder: Path) -> list[dict[str, float]]:
         )
         last = folder / LAST
         trainer.fit(learner, ckpt_path=last if last.exists() else None)
-    learner.load_state_dict(checkpoints.load_checkpoint(folder / BEST)["state_dict"])
-    learner.cpu().eval()
+    load_weights(learner, folder / BEST)
     return milestones.history
+
+
+def load_weights(learner: Learner, checkpoint: Path) -> None:
+    learner.load_state_dict(_SafeCheckpoints().load_checkpoint(checkpoint)["state_dict"])
+    learner.cpu().eval()
 
 
 def choose_accelerator(wanted: str) -> str:

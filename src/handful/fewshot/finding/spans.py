@@ -71,7 +71,7 @@ class SpanDetector:
         spectra, vectors, present = spectra[chosen], vectors[chosen], present[chosen]
         self.heard = present.any(axis=0)
         """Whether each class has a marked moment that stands out, and so can be found."""
-        marked = present.any(axis=1)
+        marked = np.asarray(present.any(axis=1))
         self._scales = _scale(spectra, marked), _VECTOR_WEIGHT * _scale(vectors, marked)
         rows = self._rows(spectra, vectors)
         width = _WIDTH * (1 + _VECTOR_WEIGHT**2)
@@ -254,7 +254,8 @@ def _scale(features: Floats, marked: np.ndarray) -> float:
     if not marked.any():
         return 1.0
     least = 0.3 * float(np.square(features[marked]).sum(axis=1).mean())
-    return max(float(squared_distances(features[marked], features).mean()), least, 1e-12) ** -0.5
+    usual = float(squared_distances(features[marked], features).mean())
+    return float(max(usual, least, 1e-12) ** -0.5)
 
 
 def _runs(on: np.ndarray, pause: float) -> list[tuple[int, int]]:

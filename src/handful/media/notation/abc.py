@@ -23,7 +23,7 @@ _LENGTH = r"\d{0,4}(?:/{1,6}\d{0,4})?"
 _TOKEN = re.compile(
     rf"(?P<note>(\^\^?|__?|=)?([A-Ga-gzx])([,']{{0,8}})({_LENGTH}))"
     r"|(?P<field>\[[A-Za-z]:[^\]]{0,200}\])"
-    r"|(?P<bar>(?::*\[?\|[|\]]*:*|::)(?:\[?\d)?|\[\d)"
+    r"|(?P<bar>(?::{0,4}\[?\|[|\]]*:*|::)(?:\[?\d)?|\[\d)"
     r"|(?P<open>\[)"
     rf"|(?P<close>\]{_LENGTH})"
     r"|(?P<tie>-)|(?P<broken>>{1,3}|<{1,3})"
@@ -37,6 +37,7 @@ _FRACTION = re.compile(r"(\d{1,4})\s*/\s*(\d{1,4})")
 _SIGNS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _FIFTHS = "FCGDAEB"
 _MODES = {"m": -3, "min": -3, "aeo": -3, "mix": -1, "dor": -2, "phr": -4, "lyd": 1, "loc": -5}
+_LARGEST_CHORD = 16
 _TUPLET_TIME = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
 
@@ -81,7 +82,7 @@ class _Voice:
         beats = self.unit * _multiple(length) if length else self.unit
         if self.chord is None:
             self.play([pitch], beats)
-        else:
+        elif len(self.chord) < _LARGEST_CHORD:
             self.last_length = self.last_length if self.chord else beats
             self.chord.append(pitch)
 
@@ -97,6 +98,7 @@ class _Voice:
                 self.last.append(len(self.notes))
                 self.notes.append((self.time, beats, pitch, DEFAULT_VELOCITY, self.number))
         self.tied, self.last_length = {}, beats
+        check_note_count(len(self.notes))
         self.time += beats
 
     def break_rhythm(self, marks: str) -> None:
@@ -111,7 +113,6 @@ class _Voice:
         if marks.startswith(":"):
             first, start = self.repeat_from
             last, end = self.first_ending or (len(self.notes), self.time)
-            check_note_count(len(self.notes) + last - first)
             shift = self.time - start
             self.notes += [(note[0] + shift, *note[1:]) for note in self.notes[first:last]]
             self.time += end - start
@@ -211,14 +212,13 @@ class _Tune:
 def read_tune(text: str) -> Score:
     tune = _Tune()
     for line in text.split("\n"):
-        if not line.strip() and tune.voices and any(v.notes for v in tune.voices.values()):
+        if not line.strip() and tune.voices and tune.voice.notes:
             break
         line = line.partition("%")[0].strip()
         if found := _FIELD.match(line):
             tune.field(found[1], found[2])
         elif line and tune.started:
             tune.music(line)
-            check_note_count(len(tune.voice.notes))
     if not tune.started:
         raise UnreadableError("the ABC tune has no K: line")
     notes = [note for voice in tune.voices.values() for note in voice.notes]

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handful.arrays import Floats
+from handful.fewshot.episodes import Episode
 from handful.training.networks.layers import channels_last
 from handful.training.networks.prototypical import PrototypicalNetwork
 from handful.training.recipes.held_out import HeldOutLearner
@@ -45,6 +46,17 @@ class EpisodicLearner(HeldOutLearner):
         right = logits.argmax(1) == batch.query_targets
         self.log("train/accuracy", right.float().mean(), batch_size=1)
         return functional.cross_entropy(logits, batch.query_targets)
+
+    def held_out_loss(self, vectors: Tensor, episodes: list[Episode]) -> float:
+        head = PrototypicalNetwork(nn.Identity(), squared=self.network.squared)
+        losses = [
+            functional.cross_entropy(
+                head(vectors[e.support], torch.tensor(e.support_targets), vectors[e.query]),
+                torch.tensor(e.query_targets),
+            )
+            for e in episodes
+        ]
+        return float(torch.stack(losses).mean())
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.parameters(), self.settings.learning_rate, fused=True)

@@ -4,16 +4,18 @@ import functools
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
+from numpy.random import Generator
 from pydantic import Field, PositiveInt
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from handful.arrays import Floats
-from handful.grooves.dataset import WINDOW_BEATS, Window
+from handful.grooves.dataset import WINDOW_BEATS, Performance, Window
 from handful.grooves.grid import on_grid
 from handful.grooves.metrics import groove_figures
 from handful.grooves.models import SLOTS
@@ -34,7 +36,7 @@ class GrooveSettings(Settings):
 
     steps: PositiveInt = 3000
     validate_every: PositiveInt = 500
-    learning_rate: float = Field(2e-3, gt=0)
+    learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(0.1, ge=0)
     batch_size: PositiveInt = 32
     width: int = Field(128, ge=32, multiple_of=32)
@@ -43,31 +45,52 @@ class GrooveSettings(Settings):
     augmentation: float = Field(1.0, ge=0)
     human_taps: float = Field(0.35, ge=0, le=1)
     imitation: float = Field(0.4, ge=0, le=1)
-    threshold: float = Field(0.42, gt=0, lt=1)
+    threshold: float = Field(0.37, gt=0, lt=1)
+
+
+class _Takes:
+    def __init__(self, performances: list[Performance]) -> None:
+        self.performances = performances
+        # A long take repeats itself, so it counts for less than its bars.
+        weights = np.array([played.bars**0.7 * (0.3 + played.is_beat) for played in performances])
+        self._cumulative = np.cumsum(weights / weights.sum())[:-1]
+
+    def draw(self, rng: Generator) -> Performance:
+        return self.performances[np.searchsorted(self._cumulative, rng.random())]
 
 
 class GrooveLearner(DrumLearner):
     settings_type = GrooveSettings
     settings: GrooveSettings
+    search_space: ClassVar[dict[str, Any]] = {
+        "learning_rate": {"low": 5e-4, "high": 8e-3, "log": True},
+        "width": [64, 96, 128],
+        "layers": {"low": 2, "high": 6},
+        "dropout": {"low": 0.0, "high": 0.3},
+        "augmentation": {"low": 0.0, "high": 1.5},
+    }
 
     def __init__(self, settings: GrooveSettings, data: str, scratch: Path) -> None:
         super().__init__(settings, data, scratch)
-        self._training = [p for p in self.drums.data.performances if p.split == "train"]
-        self.styles = sorted({played.style for played in self._training} - {""})
-        # A long take repeats itself, so it counts for less than its bars.
-        weights = np.array([played.bars**0.7 * (0.3 + played.is_beat) for played in self._training])
-        self._cumulative = np.cumsum(weights / weights.sum())[:-1]
+        self._training, self._held_out = (
+            _Takes([p for p in self.drums.data.performances if p.split == split])
+            for split in ("train", "validation")
+        )
+        self.styles = sorted({played.style for played in self._training.performances} - {""})
         self.network = DrummerNetwork(
             len(self.styles), settings.width, settings.layers, settings.dropout
         )
 
     def batch(self, number: int) -> tuple[Tensor, ...]:
-        rng, settings = self.rng(number), self.settings
+        return self._lessons(self._training, self.rng(number))
+
+    def _lessons(self, takes: _Takes, rng: Generator) -> tuple[Tensor, ...]:
+        settings = self.settings
         # A whole batch has examples or none, so that little of it is padding.
         bars = (rng.random() < settings.imitation) * int(rng.choice([1, 2, 2, 2, 2, 2, 2, 4]))
         lessons, styles = list[Lesson](), list[int]()
         while len(lessons) < settings.batch_size:
-            played = self._training[np.searchsorted(self._cumulative, rng.random())]
+            played = takes.draw(rng)
             if made := lesson(
                 played,
                 rng,
@@ -76,7 +99,7 @@ class GrooveLearner(DrumLearner):
                 humanly=settings.human_taps,
             ):
                 lessons.append(made)
-                told = played.style and rng.random() < (0.1 if bars else 0.3)
+                told = played.style in self.styles and rng.random() < (0.1 if bars else 0.3)
                 styles.append(self.styles.index(played.style) + 1 if told else 0)
         tables = (
             [getattr(made, part) for made in lessons] for part in ("slots", "example", "answer")
@@ -115,7 +138,9 @@ class GrooveLearner(DrumLearner):
         """With `f1_like`, from every third window and two other bars of its performance."""
         played = self._played(self.validated[::3], imitating=True)
         like = groove_figures(played, self.drums.grids("validation")[::3])
-        return super().validation() | {"f1_like": like["f1"]}
+        batches = (self._lessons(self._held_out, np.random.default_rng(n)) for n in range(12))
+        losses = [float(self.loss(tuple(x.to(self.device) for x in batch))) for batch in batches]
+        return super().validation() | {"f1_like": like["f1"], "loss": float(np.mean(losses))}
 
     def played(self, split: str) -> Floats:
         return self._played(self.drums.windows(split), imitating=False)
@@ -136,6 +161,9 @@ class GrooveLearner(DrumLearner):
         return np.stack(grids)
 
     def export(self, folder: Path) -> None:
+        self.export_network(self.network, folder)
+
+    def export_network(self, network: nn.Module, folder: Path) -> None:
         own = [_question(self.validated[n], False)[1] for n in (0, -1, 0)]
         shown = example_features(self.validated[0].hits, Bar(), 3 * WINDOW_BEATS)
         inputs = {
@@ -148,10 +176,8 @@ class GrooveLearner(DrumLearner):
             "styles": self.styles,
             "threshold": self.settings.threshold,
         }
-        round_to_half(self.network)
-        export_drummer(
-            self.network, inputs, [f.name for f in fields(Expectation)], description, folder
-        )
+        round_to_half(network)
+        export_drummer(network, inputs, [f.name for f in fields(Expectation)], description, folder)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor
 
 from handful.arrays import Floats
-from handful.fewshot.episodes import EpisodeDrawer
+from handful.fewshot.episodes import Episode, EpisodeDrawer
 from handful.fewshot.evaluation import score_episodes
 from handful.fewshot.methods import choose_method
 from handful.media.collection import Example
@@ -22,6 +22,7 @@ from handful.training.settings import Settings
 
 _MOST_VALIDATED = 2000
 _FORWARD_BATCH = 32
+_LOSS_EPISODES = 30
 
 
 class HeldOutSettings(Settings):
@@ -86,7 +87,15 @@ class HeldOutLearner(Learner):
         self, network: torch.nn.Module, features: Tensor, method: str | None = None
     ) -> dict[str, float]:
         """`features` are those of the `validated` examples."""
-        return {"accuracy": float(self.accuracies(self._vectors(network, features), method).mean())}
+        vectors = self._vectors(network, features)
+        accuracy = float(self.accuracies(vectors, method).mean())
+        figures = {"accuracy": accuracy, "chance": 1 / self._drawer.way}
+        loss = self.held_out_loss(torch.from_numpy(vectors), self._episodes[:_LOSS_EPISODES])
+        return figures if loss is None else figures | {"loss": loss}
+
+    def held_out_loss(self, vectors: Tensor, episodes: list[Episode]) -> float | None:
+        """The recipe's loss, if it can be taken on classes that it was not trained on."""
+        return None
 
     def _vectors(self, network: torch.nn.Module, features: Tensor) -> Floats:
         batches = (network(batch.to(self.device)) for batch in features.split(_FORWARD_BATCH))

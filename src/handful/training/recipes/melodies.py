@@ -54,6 +54,11 @@ class MelodiesSettings(Settings):
 class MelodiesLearner(Learner):
     settings_type = MelodiesSettings
     settings: MelodiesSettings
+    search_space = Learner.search_space | {
+        "weight_decay": {"low": 0.01, "high": 0.5, "log": True},
+        "kinship": {"low": 0.0, "high": 2.0},
+        "shrinkage": {"low": 0.005, "high": 0.3, "log": True},
+    }
 
     def __init__(self, settings: MelodiesSettings, data: str, scratch: Path) -> None:
         super().__init__(settings, data, scratch)
@@ -79,6 +84,7 @@ class MelodiesLearner(Learner):
         )
         drawn = rng.choice(self._training, min(_FITTED_EXCERPTS, 50 * len(odds)), p=self._odds)
         self._typical = torch.from_numpy(self._excerpts(drawn, _LENGTHS[2:], rng))
+        self._held_batch = self._pairs(rng.choice(held, settings.batch_size // 2), rng)
         self._whiten(np.unique(self._targets[drawn], return_inverse=True)[1])
 
     def _excerpts(self, tunes: Ints, lengths: tuple[int, ...], rng: Generator) -> Floats:
@@ -108,11 +114,14 @@ class MelodiesLearner(Learner):
         self.network.centre.copy_(torch.from_numpy(traits.mean(axis=0)))
         self.network.whitening.copy_(torch.from_numpy(kept).half())
 
-    def batch(self, number: int) -> tuple[Tensor, Tensor, Tensor]:
+    def batch(self, number: int) -> tuple[Tensor, ...]:
         rng = self.rng(number)
-        tunes = np.repeat(
-            rng.choice(self._training, self.settings.batch_size // 2, p=self._odds), 2
+        return self._pairs(
+            rng.choice(self._training, self.settings.batch_size // 2, p=self._odds), rng
         )
+
+    def _pairs(self, chosen: Ints, rng: Generator) -> tuple[Tensor, ...]:
+        tunes = np.repeat(chosen, 2)
         rows = self._excerpts(tunes, _LENGTHS, rng)
         # Explanations blank one kind of code at a time, which must not upset the network.
         codes = rows[:, features.CODES].reshape(len(rows), -1, features.CODED_NOTES)
@@ -125,7 +134,7 @@ class MelodiesLearner(Learner):
             torch.from_numpy(tunes),
         )
 
-    def loss(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
+    def loss(self, batch: tuple[Tensor, ...]) -> Tensor:
         rows, targets, tunes = batch
         hidden = self.network.hidden(rows)
         style = functional.cross_entropy(self.styles(hidden), targets, label_smoothing=0.05)
@@ -142,7 +151,9 @@ class MelodiesLearner(Learner):
         vectors = network(self._validated.to(self.device)).float().cpu().numpy()
         episodes = [self._drawer.draw(number) for number in range(_EPISODES)]
         scores, _ = score_episodes(choose_method(None), vectors, episodes, self._drawer.classes)
-        return {"accuracy": float(scores.mean()), "chance": 1 / len(self._drawer.classes)}
+        loss = self.loss(tuple(part.to(self.device) for part in self._held_batch))
+        chance = 1 / len(self._drawer.classes)
+        return {"accuracy": float(scores.mean()), "chance": chance, "loss": float(loss)}
 
     def export(self, folder: Path) -> None:
         round_to_half(self.network)

@@ -1,7 +1,7 @@
 """Recipe `melody-dense`: the TensorFlow.js demonstration's network, trained as its author did."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -36,6 +36,12 @@ class DenseLearner(Learner):
     settings_type = DenseSettings
     settings: DenseSettings
     mixed_on_cpu = False
+    search_space: ClassVar[dict[str, Any]] = {
+        "learning_rate": {"low": 0.003, "high": 1.0, "log": True},
+        "units": [16, 32, 96, 256],
+        "batch_size": [1, 4, 16],
+        "pitch_classes": [False, True],
+    }
 
     def __init__(self, settings: DenseSettings, data: str, scratch: Path) -> None:
         super().__init__(settings, data, scratch)

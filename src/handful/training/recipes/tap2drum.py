@@ -1,7 +1,7 @@
 """Recipe `tap2drum`: the reference system. Its defaults are one of its authors' chosen models."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import torch
@@ -47,6 +47,18 @@ class Tap2DrumLearner(DrumLearner):
     settings_type = Tap2DrumSettings
     settings: Tap2DrumSettings
     mixed_on_cpu = False
+    # The authors' space, cut down to what a laptop trains in a minute or two.
+    search_space: ClassVar[dict[str, Any]] = {
+        "optimizer": ["sgd", "adam"],
+        "learning_rate": {"low": 3e-4, "high": 0.1, "log": True},
+        "batch_size": [16, 32],
+        "width": [16, 32, 64],
+        "feed_forward": [16, 64, 128],
+        "heads": [1, 2, 4],
+        "layers": {"low": 2, "high": 6},
+        "dropout": {"low": 0.0, "high": 0.3},
+        "loss_multiplier": {"low": 0.0, "high": 1.0},
+    }
 
     def __init__(self, settings: Tap2DrumSettings, data: str, scratch: Path) -> None:
         super().__init__(settings, data, scratch)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from handful.arrays import Floats, Ints
 from handful.encoders.base import Encoder
 from handful.encoders.choose import choose_encoder
+from handful.fewshot.episodes import Episode
 from handful.fewshot.evaluation import Estimate
 from handful.training.losses import contrast
 from handful.training.recipes.held_out import HeldOutLearner, HeldOutSettings
@@ -46,6 +47,11 @@ class TuningLearner(HeldOutLearner):
     settings: TuningSettings
     network: nn.Module
     variants = 1
+    search_space: ClassVar[dict[str, Any]] = {
+        "learning_rate": {"low": 3e-4, "high": 3e-2, "log": True},
+        "weight_decay": {"low": 0.005, "high": 0.3, "log": True},
+        "augmentation": {"low": 0.0, "high": 1.0},
+    }
 
     @abstractmethod
     def features(self, indices: list[int], variants: Ints, rng: Generator) -> Tensor:
@@ -67,6 +73,16 @@ class TuningLearner(HeldOutLearner):
 
     def loss(self, batch: tuple[Tensor, Tensor]) -> Tensor:
         return contrast(self.network(batch[0]), batch[1], _SHARPNESS)
+
+    def held_out_loss(self, vectors: Tensor, episodes: list[Episode]) -> float:
+        losses = []
+        for episode in episodes:
+            # Two of each class, as in a batch.
+            support = episode.support[np.unique(episode.support_targets, return_index=True)[1]]
+            query = episode.query[np.unique(episode.query_targets, return_index=True)[1]]
+            classes = torch.arange(len(support)).repeat(2)
+            losses.append(float(contrast(vectors[[*support, *query]], classes, _SHARPNESS)))
+        return float(np.mean(losses))
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         factor = 1 if self.settings.start == SCRATCH else self.settings.tuning_factor

@@ -1,0 +1,1 @@
+"""Searching a recipe's settings, and choosing among the runs."""
