@@ -1,4 +1,4 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and never over an input or another process's change."""
 
 import contextlib
 import os
@@ -33,6 +33,15 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def turn_at(path: PathLike) -> contextlib.AbstractContextManager[object]:
+    """Waits until no other process is changing the file. The lock is a hidden file beside it."""
+    from filelock import FileLock
+
+    target = Path(path).expanduser().resolve()
+    lock = target.with_name(f".{target.name[:100]}.lock")
+    return FileLock(lock) if target.is_file() else contextlib.nullcontext()
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -15,6 +15,7 @@ from handful.cli import options
 from handful.cli.library import found_items
 from handful.cli.output import Format, Rows, check_output, counted, finish, say
 from handful.errors import HandfulError, UnreadableError
+from handful.files import check_not_input
 
 if TYPE_CHECKING:
     from handful.fewshot.finding.events import Event, Events
@@ -142,8 +143,7 @@ def _check_is_no_input(
     check_output(target, (target.suffix.lower(),))
     if not target.exists():
         return
-    if any(path and path.samefile(target) for path in (kit, *(item.path for item in items))):
-        raise HandfulError(f"{target} is one of the inputs. Choose another name.")
+    check_not_input(target, [kit, *(item.path for item in items if item.path)])
     if holds_marks_of(target, classifier.examples):
         raise HandfulError(f"{target} holds the marks that {kit} learnt from. Choose another name.")
 

@@ -1,6 +1,8 @@
 """Commands that make, change and describe a classifier."""
 
+import contextlib
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +12,7 @@ import handful
 from handful.cli import options, output
 from handful.cli.output import check_output, counted, finish, show_table
 from handful.errors import HandfulError
+from handful.files import turn_at
 
 _MOST_LISTED = 10
 
@@ -46,9 +49,8 @@ def add(
         raise HandfulError("--labels goes with one recording, and names the classes itself")
     if label is None and len(paths) > 1:
         raise HandfulError("say which class these files belong to, with --class")
-    classifier = handful.load(kit)
-    classifier.add(paths[0] if label is None else {label: paths}, labels=labels)
-    _save(classifier, kit)
+    with _changed(kit) as classifier:
+        classifier.add(paths[0] if label is None else {label: paths}, labels=labels)
 
 
 def remove(
@@ -59,9 +61,8 @@ def remove(
     ] = None,
 ) -> None:
     """Remove examples, or a whole class, from a classifier."""
-    classifier = handful.load(kit)
-    classifier.remove(*names or [], label=label)
-    _save(classifier, kit)
+    with _changed(kit) as classifier:
+        classifier.remove(*names or [], label=label)
 
 
 def show(kit: options.Kit) -> None:
@@ -70,6 +71,15 @@ def show(kit: options.Kit) -> None:
     show_table([("class", "example"), *((e.label, e.source) for e in classifier.examples)])
     output.show()
     _describe(classifier)
+
+
+@contextlib.contextmanager
+def _changed(kit: Path) -> Iterator["handful.Classifier"]:
+    """One command at a time, or the later would save over what the earlier added."""
+    with turn_at(kit):
+        classifier = handful.load(kit)
+        yield classifier
+        _save(classifier, kit)
 
 
 def _save(classifier: "handful.Classifier", path: Path) -> None:

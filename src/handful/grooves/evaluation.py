@@ -10,16 +10,14 @@ from handful.grooves.dataset import DrumData, Window
 from handful.grooves.drummer import groove
 from handful.grooves.grid import HIT, on_grid, tapped
 from handful.grooves.hits import STEP, Hits
-from handful.grooves.kit import PITCHES
 from handful.grooves.metrics import groove_figures, voice_f1
 from handful.grooves.models import choose_model
+from handful.grooves.pitch_map import written_pitches
 from handful.media.notation import read_score
 from handful.media.score import Part, Score, Tempo
 from handful.progress import track
 
 SHOWN_FIGURES = ("accuracy", "precision", "recall", "f1", "velocity_error", "offset_error")
-
-_PITCHES = np.array([pitches[0] for pitches in PITCHES.values()])
 
 
 @dataclass(frozen=True)
@@ -82,6 +80,11 @@ def written_grid(window: Window, *, model: PathLike | None, like: Score | None =
 def as_score(hits: Hits, window: Window) -> Score:
     """As a MIDI file would hold them, where nothing can come before the start."""
     beats = hits.beats.clip(0)
-    columns = [beats, 0 * beats + STEP, _PITCHES[hits.voices], np.rint(127 * hits.velocities)]
+    columns = [
+        beats,
+        0 * beats + STEP,
+        written_pitches(None)[hits.voices],
+        np.rint(127 * hits.velocities),
+    ]
     notes = np.stack([*columns, 0 * beats], axis=1)
     return Score.of(notes, [Part(drums=True)], [Tempo(0, window.performance.bar.bpm)])

@@ -17,13 +17,12 @@ from handful.grooves.tempo import clock_of, follows_grid
 from handful.media.audio import Audio
 from handful.media.items import Item
 from handful.media.notation import read_score
-from handful.media.score import Meter, Score, Tempo
+from handful.media.score import Meter, Score, Tempo, check_bpm
 from handful.media.walk import file_item, gather
 
 TapsInput = PathLike | Audio | tuple[np.ndarray, float] | Score | Sequence[tuple[float, float]]
 
 MAX_BEATS, MAX_TAPS = 80_000, 200_000
-SLOWEST, FASTEST = 20, 400
 TYPED_BPM = 100.0
 
 _LEVELS = {"x": 0.65, "X": 1.0, "o": 0.35, "O": 1.0, "*": 0.65, "1": 0.65}
@@ -62,8 +61,7 @@ class Timing:
     trim: bool = False
 
     def __post_init__(self) -> None:
-        if self.bpm is not None and not SLOWEST <= self.bpm <= FASTEST:
-            raise HandfulError(f"bpm must be from {SLOWEST} to {FASTEST}, not {self.bpm}")
+        check_bpm(self.bpm)
         if not 1 <= self.per_beat <= 8:
             raise HandfulError(f"steps per beat must be from 1 to 8, not {self.per_beat}")
 

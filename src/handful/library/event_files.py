@@ -17,6 +17,7 @@ from handful.media.audio import mono_blocks
 from handful.media.drum_notes import Notes, drum_notes
 from handful.media.encode import encode_audio
 from handful.media.items import Item
+from handful.media.score import check_bpm
 from handful.media.stretches import Tape, sound_of
 from handful.media.tables import csv_line
 
@@ -25,7 +26,6 @@ MIDI_SUFFIXES = (".mid", ".midi")
 ONE_RECORDING_SUFFIXES = (".txt", *MIDI_SUFFIXES)
 SUFFIXES = (*ONE_RECORDING_SUFFIXES, ".csv", ".jsonl")
 
-_SLOWEST, _FASTEST = 20, 400
 _LOUD_VELOCITY = 112
 _CLIP_LEAD, _CLIP_FADE = 0.005, 0.01
 
@@ -44,8 +44,7 @@ def check_format(path: PathLike, bpm: float | None = None) -> str:
     """The suffix that says what to write."""
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise HandfulError(f"{path} should end in .txt (Audacity labels), .csv, .jsonl or .mid")
-    if bpm is not None and not _SLOWEST <= bpm <= _FASTEST:
-        raise HandfulError(f"bpm runs from {_SLOWEST} to {_FASTEST}, and {bpm:g} is outside that")
+    check_bpm(bpm)
     return suffix
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from handful.arrays import Floats, Ints
-from handful.errors import UnreadableError
+from handful.errors import HandfulError, UnreadableError
 
 MAX_NOTES = 1_000_000
 DEFAULT_BPM = 120.0
@@ -145,6 +145,11 @@ def _along(points: Floats, marks: Floats, values: Floats, slopes: Floats) -> Flo
     stretch = np.maximum(np.searchsorted(marks, points, "right") - 1, 0)
     mapped: Floats = values[stretch] + (points - marks[stretch]) * slopes[stretch]
     return mapped
+
+
+def check_bpm(bpm: float | None) -> None:
+    if bpm is not None and not 20 <= bpm <= 400:
+        raise HandfulError(f"bpm must be from 20 to 400, not {bpm:g}")
 
 
 def check_note_count(count: int) -> None:
