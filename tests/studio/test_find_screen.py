@@ -50,6 +50,9 @@ def test_a_few_marks_find_the_rest_which_are_corrected_and_downloaded(studio, ta
     expect(summary).to_contain_text("8 marks, and 15 more found")
     page.keyboard.press("Enter")
     expect(summary).to_contain_text("9 marks, and 14 more found")
+    page.get_by_label("Class name").last.fill("sd")
+    with page.expect_response("**/find/search"):
+        page.keyboard.press("Enter")
     page.reload()
     expect(summary).to_contain_text("9 marks, and 14 more found")
     assert sorted(read_score(studio.download("MIDI")).pitches) == [36] * 11 + [38] * 12

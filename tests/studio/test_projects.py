@@ -147,8 +147,9 @@ def test_a_file_whose_name_is_not_unicode_can_be_answered(client, samples, tmp_p
 
 
 def test_a_slow_save_goes_on_behind_and_a_failed_one_is_told():
-    saver, release, written = Saver(), threading.Event(), []
-    saver.save(release.wait)
+    saver, started, release, written = Saver(), threading.Event(), threading.Event(), []
+    saver.save(lambda: started.set() or release.wait())
+    started.wait()
     saver.save(lambda: written.append("overtaken"))
     saver.save(lambda: written.append("latest") or 1 / 0)
     assert saver.status() == {"saving": True, "unsaved": None}

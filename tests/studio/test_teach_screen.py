@@ -1,8 +1,12 @@
+import queue
 import re
+import threading
 
+from helpers import write
 from playwright.sync_api import expect
 
 import handful
+from handful.studio.server import Server
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -15,8 +19,9 @@ def test_sounds_are_taught_from_files_and_the_microphone(studio, examples, sampl
     page = studio.page
     studio.start("Sounds")
     card(studio, "Class 1").get_by_label("Class name").fill(MARKUP)
+    page.keyboard.press("Enter")
     studio.choose(
-        studio.button("Files", card(studio, MARKUP).or_(card(studio, "Class 1"))),
+        studio.button("Files", card(studio, MARKUP)),
         sorted((examples / "hat").iterdir()),
     )
     expect(card(studio, MARKUP).locator(".example")).to_have_count(5)
@@ -42,7 +47,7 @@ def test_a_misfiled_example_is_shown_and_a_removal_undone_after_a_reload(studio,
     studio.choose(studio.button("Add class folders"), examples)
     expect(page.locator(".example")).to_have_count(25)
     card(studio, "bass").locator(".example").first.drag_to(card(studio, "bell"))
-    expect(page.locator("#confusions")).to_contain_text("bell taken for bass")
+    expect(page.locator(".confusions")).to_contain_text("bell taken for bass")
     studio.button("Move").first.click()
     expect(page.locator("#accuracy")).to_have_text("100%")
 
@@ -56,20 +61,28 @@ def test_a_misfiled_example_is_shown_and_a_removal_undone_after_a_reload(studio,
     expect(card(studio, "kick").locator(".example")).to_have_count(5)
 
 
-def test_dropped_files_join_the_class_under_them(studio, samples):
+def test_dropped_folders_join_the_class_under_them_or_become_classes(studio, examples, tmp_path):
+    page = studio.page
+
+    def drop(target, *paths):
+        box, browser = target.bounding_box(), page.context.new_cdp_session(page)
+        place = {"x": box["x"] + 5, "y": box["y"] + 5}
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            browser.send("Input.dispatchDragEvent", place | {"type": step, "data": data})
+
     studio.start("Sounds")
-    dropped = studio.page.evaluate_handle(
-        """(bytes) => {
-          const transfer = new DataTransfer();
-          transfer.items.add(new File([new Uint8Array(bytes)], "<img src=x>.wav"));
-          transfer.items.add(new File([], "empty.wav"));
-          return transfer;
-        }""",
-        list((samples / "hat-6.wav").read_bytes()[:9000]),
+    drop(
+        card(studio, "Class 2").locator(".examples"),
+        examples / "hat",
+        write(tmp_path / "<img src=x>.wav", b""),
     )
-    card(studio, "Class 2").dispatch_event("drop", {"dataTransfer": dropped})
-    expect(card(studio, "Class 2").locator(".example")).to_have_text("<img src=x>.wav")
-    expect(studio.page.locator(".toast")).to_contain_text("empty.wav: the file is empty")
+    expect(card(studio, "Class 2").locator(".example")).to_have_count(5)
+    expect(page.locator(".toast")).to_contain_text("<img src=x>.wav: the file is empty")
+    drop(studio.button("Add a class"), examples / "kick", examples / "bell")
+    expect(page.locator(".example")).to_have_count(15)
+    names = [field.input_value() for field in page.get_by_label("Class name").all()]
+    assert names == ["Class 2", "bell", "kick"]
 
 
 def test_symbols_are_drawn(studio):
@@ -130,3 +143,21 @@ def test_projects_are_opened_listed_and_deleted_and_a_stop_is_told(studio, kit_f
     page.route("**/api/**", lambda route: route.abort())
     studio.button("Try the demo").click()
     expect(page.locator("#offline")).to_be_visible()
+
+
+def test_the_browser_is_opened_without_the_token_on_its_command_line(
+    browser, tmp_path, monkeypatch
+):
+    opened = queue.SimpleQueue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with Server(tmp_path) as server, browser.new_page() as page:
+        (thread := threading.Thread(target=server.run, kwargs={"open_browser": True})).start()
+        try:
+            address = opened.get(timeout=20)
+            page.goto(address, wait_until="commit")
+            expect(page.get_by_text("Try the demo")).to_be_visible()
+        finally:
+            server.stop()
+            thread.join()
+    assert server.url.partition("token=")[2] not in address
+    assert list(tmp_path.rglob("*.html")) == []

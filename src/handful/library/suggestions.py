@@ -28,13 +28,13 @@ def suggest(
         kit.add({input(f"What is {shelf.items[number].name}? "): [shelf.items[number]]})
     """
     scores = shelf.verdicts(kit).scores
-    usable = shelf.usable
-    open_ = np.setdiff1d(usable[usable < len(scores)], [*skip, *shelf.numbers_of(kit.examples)])
-    if not len(open_):
+    usable, settled = shelf.usable, [*skip, *shelf.numbers_of(kit.examples)]
+    unasked = usable[(usable < len(scores)) & ~np.isin(usable, settled)]
+    if not len(unasked) or len(kit.classes) < 2:
         return []
     runner_up, best = np.partition(scores, -2, axis=1)[:, -2:].T
     doubts = (1 - best + runner_up).clip(1e-9)
-    pool, weights = _sample(open_, doubts)
+    pool, weights = _sample(unasked, doubts)
     examples = vectors_of(kit)
     covariance = _covariance(examples[:: 1 + len(examples) // _MOST_EXAMPLES], shelf.vectors[pool])
     chosen: list[int] = []

@@ -1,6 +1,8 @@
 """The page, its code and its routes, behind the guard."""
 
+import contextlib
 import mimetypes
+from collections.abc import AsyncIterator
 from importlib import resources
 from pathlib import Path
 
@@ -24,7 +26,13 @@ _SHARED = "byId, colour, dot, drumMap, make, percent, play, playable, player, st
 def make_app(workspace: Workspace, token: str, port: int) -> ASGIApp:
     # Windows may have scripts registered as plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
-    app = FastAPI(openapi_url=None)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        workspace.close()
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.workspace = workspace
 
     @app.get("/")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from handful.grooves.drummer import DEFAULT_TEMPERATURE, Groove, groove
+from handful.grooves.drummer import DEFAULT_TEMPERATURE, Groove, groove, groove_styles
 from handful.grooves.imitation import example_of
 from handful.studio.storage import Record, read_record, write_private
 
@@ -30,6 +30,8 @@ class Drumming:
     def __init__(self, folder: Path) -> None:
         self._file, self._like = folder / "groove.json", folder / "like.mid"
         self.pattern = read_record(self._file, Pattern)
+        if self.pattern.style not in groove_styles():
+            self.pattern.style = None  # A newer drummer may know other styles.
         self._made: tuple[Pattern, Groove] | None = None
 
     def set_pattern(self, pattern: Pattern) -> None:

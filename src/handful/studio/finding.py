@@ -1,5 +1,6 @@
 """A project's recording, with its marks and what was found in it."""
 
+import contextlib
 import secrets
 import threading
 import wave
@@ -71,7 +72,9 @@ class Finding:
         markup = Markup(classes=self._saved.markup.classes)
         self._update(name=name, file=file.name, markup=markup, found=None)
         for earlier in set(self._folder.glob("recording-*.wav")) - {file}:
-            earlier.unlink()
+            # Windows refuses while it is still being played. It then goes the next time.
+            with contextlib.suppress(OSError):
+                earlier.unlink()
 
     def set_markup(self, markup: Markup) -> None:
         names = [name.casefold() for name in markup.classes]
@@ -80,7 +83,14 @@ class Finding:
         for mark in markup.marks:
             if mark.label not in markup.classes or not 0 <= mark.start <= mark.end:
                 raise HandfulError(f"the mark at {mark.start:g} s has no class, or no length")
-        self._update(markup=markup)
+        before, found = self._saved.markup.classes, self._saved.found
+        gone, new = set(before) - set(markup.classes), set(markup.classes) - set(before)
+        if found and len(gone) == len(new) == 1:
+            (name,) = new
+            found = [(*row[:2], name, *row[3:]) if row[2] in gone else row for row in found]
+            self._update(markup=markup, found=found)
+        else:
+            self._update(markup=markup)
 
     def examples(self, taught: Sequence[Example]) -> list[Example]:
         markup = self._saved.markup
@@ -91,12 +101,13 @@ class Finding:
         return examples
 
     def search(self, taught: Sequence[Example]) -> None:
-        audio = self.audio
+        audio, saved = self.audio, self._saved
         events = Finder(self.examples(taught)).find([file_item(str(audio))], least_confidence(1))
-        if audio == self.audio:
-            self._update(
-                found=[(e.start, e.end, e.label, e.confidence, e.loudness) for e in events]
-            )
+        rows = [(e.start, e.end, e.label, e.confidence, e.loudness) for e in events]
+        # The events of a removed class stay, hidden, in case the removal is undone.
+        rows += [row for row in saved.found or [] if row[2] not in saved.markup.classes]
+        if saved.file == self._saved.file:
+            self._update(found=list(dict.fromkeys(rows)))
 
     def forget_found(self) -> None:
         self._update(found=None)

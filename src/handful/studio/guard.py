@@ -4,13 +4,14 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from handful.studio.replies import refusal
 
 MAX_UPLOAD_BYTES, MAX_MESSAGE_BYTES = 512 << 20, 1 << 20
 
+_NEEDS_TOKEN = "Open the address that `handful studio` printed. Its token is new at every start."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -53,7 +54,8 @@ class Guard:
         # The page's own code is public, and a module's imports cannot carry a token.
         public = path.startswith("/static/") and request.method == "GET"
         if not (public or secrets.compare_digest(token.encode(errors="replace"), self._token)):
-            return refusal(403, "open the address that `handful studio` printed, with its token")
+            # A person may be reading this, in a tab left over from an earlier start.
+            return PlainTextResponse(_NEEDS_TOKEN, 403)
         if "transfer-encoding" in headers:
             return refusal(411, "a request must state its length")
         most = MAX_UPLOAD_BYTES if "/uploads/" in path else MAX_MESSAGE_BYTES

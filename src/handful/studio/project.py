@@ -26,6 +26,8 @@ class About(Record):
 class Project:
     def __init__(self, folder: Path, start: Draft | None = None) -> None:
         self.folder = folder
+        for unfinished in folder.glob(".handful-*.part"):
+            unfinished.unlink()
         self.about = read_record(folder / ABOUT_FILE, About)
         self.teaching = Teaching(folder, self.about.encoder, start)
         self._browsing: Browsing | None = None

@@ -2,6 +2,7 @@
 
 import contextlib
 import html
+import logging
 import secrets
 import socket
 import threading
@@ -48,7 +49,7 @@ class Server:
         app = make_app(self._workspace, token, port)
         # An access log would hold the token.
         config = uvicorn.Config(
-            app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=2
+            app, log_level="error", access_log=False, ws="none", timeout_graceful_shutdown=1
         )
         self._server = uvicorn.Server(config)
 
@@ -62,11 +63,18 @@ class Server:
         progress.shown = False
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[self._launcher()], daemon=True).start()
+        log = logging.getLogger("uvicorn.error")
+        log.addFilter(self._is_worth_telling)
+        self._cleanup.callback(log.removeFilter, self._is_worth_telling)
         with contextlib.suppress(KeyboardInterrupt):
             self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
+
+    def _is_worth_telling(self, _: logging.LogRecord) -> bool:
+        """A stop cuts off the recording that a page is streaming, and that is no error."""
+        return not self._server.should_exit
 
     def _launcher(self) -> str:
         """Other users can read a command line, so the browser gets the token from a file."""

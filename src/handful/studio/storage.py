@@ -1,6 +1,7 @@
 """Saved work: whole or not at all, and readable by its owner only."""
 
 import json
+import time
 from collections.abc import Callable
 from concurrent import futures
 from pathlib import Path
@@ -50,21 +51,23 @@ def write_private(path: Path, data: bytes) -> None:
 
 
 class Saver:
-    """Waits for a save, unless it is so large that the page should go on and say "Saving"."""
+    """Saves in a thread of its own, while the classifier is being fitted."""
 
     def __init__(self) -> None:
         self._thread = futures.ThreadPoolExecutor(1)
         self._latest: futures.Future[None] = self._thread.submit(lambda: None)
-        self._latest.result()
+        self._deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def save(self, write: Callable[[], None]) -> None:
         """`write` takes the place of an earlier one that has not started."""
         self._latest.cancel()
         self._latest = self._thread.submit(write)
-        futures.wait([self._latest], _PATIENCE_SECONDS)
+        self._deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def status(self) -> dict[str, object]:
+        """Waits for the save, unless it is so large that the page should go on and say "Saving"."""
         latest = self._latest
+        futures.wait([latest], max(0, self._deadline - time.monotonic()))
         finished = latest.done() and not latest.cancelled()
         error = latest.exception() if finished else None
         return {"saving": not finished, "unsaved": error and str(error)}

@@ -49,6 +49,7 @@ class Workspace:
             project = self._open[folder.name] = Project(folder, draft)
             if furnish:
                 furnish(project)
+            project.teaching.state()  # It waits for the first save.
         except BaseException:
             self.delete(folder.name)
             raise

@@ -1,5 +1,6 @@
 """The library: its results, the review queue, search, the map and the exports."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Depends, Response
@@ -30,7 +31,13 @@ Number = Annotated[int, Body(embed=True)]
 
 @router.get("")
 def state(project: OpenProject) -> Response:
-    return reply(project.about.library and project.browsing().state(project.teaching.draft))
+    if project.about.library is None:
+        return reply(None)
+    library = project.browsing()
+    # What is sorted from the demo must not end up in its project, to be deleted with it.
+    beside = Path.home() if library.path.is_relative_to(project.folder) else library.path.parent
+    into = beside / f"{library.path.name.removesuffix('.zip')} sorted"
+    return reply(library.state(project.teaching.draft) | {"into": str(into)})
 
 
 @router.post("")

@@ -3,7 +3,7 @@ import { Api } from "./api.js";
 import { acceptDrops, chooseFiles } from "./files.js";
 import { icon } from "./icons.js";
 import { make } from "./reports.js";
-import { button, confirmed, iconButton, row, spacer } from "./ui.js";
+import { button, confirmed, iconButton, row, spacer, toast } from "./ui.js";
 
 const STARTS = [
   ["sound", "sound", "Sounds", "Samples, calls or words, from files or the microphone."],
@@ -14,7 +14,11 @@ const STARTS = [
 const api = new Api();
 
 const enter = ({ id }, screen = "teach") => { location.hash = `${id}/${screen}`; };
-const start = async (kind, screen) => enter(await api.post("projects", { start: kind }), screen);
+
+async function start(kind, screen) {
+  if (kind === "photos") toast("Preparing the encoder for photos. The first time, this takes a few minutes.", { lasting: true });
+  enter(await api.post("projects", { start: kind }), screen);
+}
 
 async function openClassifier([chosen]) {
   if (chosen) enter(await new Api("classifiers").upload("file", chosen[1], { name: chosen[0] }));

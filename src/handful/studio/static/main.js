@@ -18,10 +18,10 @@ function saveStatus(signal) {
   const status = make("span", { id: "saved", role: "status" });
   const show = () => {
     const { saving, unsaved } = project.taught;
-    status.textContent = unsaved ? `Not saved: ${unsaved}` : saving ? "Saving…" : "Saved";
+    status.textContent = unsaved ? `Not saved: ${unsaved}` : project.pending ? "Teaching…" : saving ? "Saving…" : "Saved";
     status.className = unsaved ? "warn" : "soft";
   };
-  for (const type of ["taught", "saved"]) project.addEventListener(type, show, { signal });
+  for (const type of ["pending", "saved"]) project.addEventListener(type, show, { signal });
   show();
   return status;
 }

@@ -4,6 +4,7 @@ import { Api } from "./api.js";
 export class Project extends EventTarget {
   #turn = Promise.resolve();
   #poll = null;
+  pending = 0;
 
   static async open(id) {
     const project = new Project();
@@ -15,6 +16,11 @@ export class Project extends EventTarget {
 
   // Changes take turns, so that an old answer never overwrites a newer one.
   change(request, event = "taught") {
+    const count = (more) => {
+      this.pending += more;
+      this.dispatchEvent(new Event("pending"));
+    };
+    if (event === "taught") count(1);
     const done = this.#turn.then(request).then((state) => {
       this.taught = state;
       this.dispatchEvent(new Event(event));
@@ -22,7 +28,7 @@ export class Project extends EventTarget {
       if (state.saving) this.#poll = setTimeout(() => this.change(() => this.api.get("/teach"), "saved"), 250);
       return state;
     });
-    this.#turn = done.catch(() => {});
+    this.#turn = done.catch(() => {}).then(() => event === "taught" && count(-1));
     return done;
   }
 

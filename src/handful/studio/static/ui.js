@@ -36,7 +36,8 @@ export function button(text, work, { symbol, ...attributes } = {}) {
 export const iconButton = (symbol, label, work) => button("", work, { symbol, class: "quiet square", title: label, "aria-label": label });
 
 export function select(label, options, chosen, choose) {
-  const node = make("select", { "aria-label": label, change: () => choose(node.value) },
+  // After a click it lets go of the keys, which would otherwise pick another option.
+  const node = make("select", { "aria-label": label, change() { if (clicked) node.blur(); choose(node.value); } },
     ...options.map(([value, text]) => make("option", { value }, text)));
   node.value = chosen;
   return node;
@@ -82,13 +83,14 @@ export const meter = (share, background) => make("span", { class: "gauge" }, mak
 export const emptyState = (symbol, title, text, ...actions) => make("div", { class: "empty" },
   icon(symbol), make("h2", {}, title), make("p", {}, text), row(...actions));
 
-export function toast(text, { action, problem = false, details = [] } = {}) {
+export function toast(text, { action, problem = false, details = [], lasting = false } = {}) {
   const node = make("div", { class: problem ? "toast problem" : "toast", role: problem ? "alert" : "status" },
     make("div", {}, text, ...details.map((line) => make("small", {}, line))),
     action ? button(action[0], () => { node.remove(); return action[1](); }) : "",
     iconButton("close", "Dismiss", () => node.remove()));
   byId("toasts").replaceChildren(node);
-  setTimeout(() => node.remove(), problem || action ? 12_000 : 4000);
+  if (!lasting) setTimeout(() => node.remove(), problem || action ? 12_000 : 4000);
+  return node;
 }
 
 export function dialog(title, ...children) {

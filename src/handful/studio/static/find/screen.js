@@ -42,7 +42,8 @@ function lanes(marking, scene) {
       return marking.renameClass(label, name);
     };
     const remove = () => {
-      toast(`Removed “${label}”.`, { action: ["Undo", () => marking.undo()] });
+      const before = marking.markup;
+      toast(`Removed “${label}”.`, { action: ["Undo", () => marking.edit(before)] });
       return marking.removeClass(label);
     };
     const choose = () => { scene.current = index; show(); };
@@ -201,7 +202,8 @@ export async function findScreen(project, signal) {
     const { name, markup } = await project.api.get("/find");
     const text = `${name} and its marks leave this project. Download its labels first to keep them.`;
     if (name != null && (markup.marks.length || name === "take") && !await confirmed("Replace the recording?", text, "Replace")) return;
-    await show(await project.api.upload("recording", chosen[1], { name: chosen[0] }));
+    const reading = toast(`Reading ${chosen[0]}…`, { lasting: true });
+    await show(await project.api.upload("recording", chosen[1], { name: chosen[0] }).finally(() => reading.remove()));
   }
 
   const choose = async () => open(await chooseFiles());

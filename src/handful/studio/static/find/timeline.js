@@ -3,7 +3,7 @@ import { colour, make } from "../reports.js";
 import { clamp, drawnWhenNeeded, penFor } from "../ui.js";
 
 export const OVERVIEW = 30, RULER = 24, WAVE = 190, LANE = 44;
-const LANES_TOP = OVERVIEW + RULER + WAVE, FIRST_SPAN = 20, LEAST_SPAN = 0.5, LEAST_WIDTH = 6, SNAP_PIXELS = 8, HIT_SECONDS = 0.15;
+const LANES_TOP = OVERVIEW + RULER + WAVE, FIRST_SPAN = 12, LEAST_SPAN = 0.5, LEAST_WIDTH = 6, SNAP_PIXELS = 8, HIT_SECONDS = 0.15;
 const TICKS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 300, 600, 1800, 3600];
 
 export function clock(seconds, decimals = 0) {
@@ -14,7 +14,7 @@ export function clock(seconds, decimals = 0) {
 // `scene` gives { classes, events, selected, current, playhead }. `on` has mark, select and seek.
 export function timeline({ seconds, outline, scene, on, signal }) {
   const canvas = make("canvas", { id: "timeline", tabindex: 0, role: "img", "aria-label": "The waveform and its events" });
-  const view = { start: 0, span: Math.min(seconds, seconds < 1.5 * FIRST_SPAN ? seconds : FIRST_SPAN) }, perSecond = outline.length / seconds;
+  const view = { start: 0, span: seconds < 2 * FIRST_SPAN ? seconds : FIRST_SPAN }, perSecond = outline.length / seconds;
   const toX = (time) => (time - view.start) / view.span * canvas.clientWidth;
   const toTime = (x) => clamp(view.start + x / canvas.clientWidth * view.span, 0, seconds);
   const box = ({ start, end }) => [toX(start), Math.max(LEAST_WIDTH, toX(end) - toX(start) - 1)];

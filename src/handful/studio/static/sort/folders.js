@@ -36,7 +36,7 @@ export function chooseLibrary(start, open) {
 
 export async function sortIntoFolders(library) {
   const { api } = library, problem = make("p", { class: "warn", role: "alert" }), outcome = make("div", { role: "status" });
-  const field = make("input", { "aria-label": "Into the folder", spellcheck: false, value: `${library.path.replace(/\.zip$/i, "")} sorted` });
+  const field = make("input", { "aria-label": "Into the folder", spellcheck: false, value: library.into });
   const action = select("How", [["copy", "Copy the files"], ["link", "Link to the files"]], "copy", () => {});
 
   const undo = (into) => shownIn(problem, async () => {

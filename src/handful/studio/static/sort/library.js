@@ -11,6 +11,8 @@ export class Library extends EventTarget {
   filter = { label: null, text: "", order: "name", like: null };
   selected = null;
   shown = [];
+  // Resolves once the results follow the latest change to the classifier.
+  retaught = null;
   #poll = null;
 
   static async open(project, state, signal) {
@@ -19,7 +21,7 @@ export class Library extends EventTarget {
     const previews = new Previews(project.taught.kind, (numbers) => api.post("/previews", { numbers }));
     Object.assign(library, { project, api, names, previews, signal, edition: state.edition, lowered: names.map((name) => name.toLowerCase()) });
     library.take(state);
-    project.addEventListener("taught", library.refresh, { signal });
+    project.addEventListener("taught", () => { library.retaught = library.refresh(); }, { signal });
     return library;
   }
 

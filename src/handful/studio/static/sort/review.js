@@ -8,7 +8,7 @@ const OTHER = "other", KEYED = 9;
 
 export function reviewPanel(library, signal) {
   const { project, api } = library, element = make("aside", { id: "review", class: "panel" });
-  let asked = null, choices = [], busy = false, listening = false, drawn = null;
+  let asked = null, askedAmong = 0, heard = false, choices = [], busy = false, listening = false, drawn = null;
   const inHand = () => library.selected ?? asked;
   const guess = () => library.classes[library.labels[inHand()]] ?? OTHER;
 
@@ -29,10 +29,13 @@ export function reviewPanel(library, signal) {
 
   const answer = (label) => settle(async (number) => {
     await project.change(() => api.post("/answer", { number, label }));
-    await library.refresh();
+    await library.retaught;
   });
   const skip = () => library.selected == null && settle(async (number) => library.take(await api.post("/skip", { number })));
-  const replay = () => inHand() != null && library.previews.play(inHand());
+  const replay = () => {
+    heard ||= library.selected == null;
+    if (inHand() != null) library.previews.play(inHand());
+  };
   const similar = () => inHand() != null && library.showSimilar(inHand());
 
   function choice(name, share, number) {
@@ -81,9 +84,9 @@ export function reviewPanel(library, signal) {
 
   async function show() {
     if (busy) return;
-    // The file that is being asked about stays, while others stream in.
-    if (library.taught.has(asked) || !library.ready) asked = null;
-    asked ??= library.queue[0] ?? null;
+    // As files stream in, better questions come. They replace this one seldom, and never once it has been heard.
+    const count = library.labels.length, outgrown = !heard && count > askedAmong && (count > 4 * askedAmong || !library.reading);
+    if (asked == null || outgrown || library.taught.has(asked) || !library.ready) [asked, askedAmong, heard] = [library.queue[0] ?? null, count, listening];
     const number = inHand(), queued = library.selected == null, looks = [number, queued, number ?? library.reading, library.classes, library.taught.size, library.sure[number]].join();
     if (looks === drawn) return;
     drawn = looks;
@@ -112,7 +115,7 @@ export function reviewPanel(library, signal) {
   // An answer that is undone comes back to the head of the queue.
   project.addEventListener("taught", async () => {
     if (busy) return;
-    await library.refresh();
+    await library.retaught;
     asked = null;
     show();
   }, { signal });

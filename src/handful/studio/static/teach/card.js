@@ -5,7 +5,8 @@ import { colour, make, percent } from "../reports.js";
 import { button, counted, dialog, fileName, hint, iconButton, nameField, row, select, spacer, toast } from "../ui.js";
 import { inputsFor } from "./inputs.js";
 
-const FIRST_SHOWN = 24, ENOUGH = 5, DRAGGED = "application/x-handful-example";
+const FIRST_SHOWN = 20, DRAGGED = "application/x-handful-example";
+const ADVICE = { sound: "Record the sound five times in one take", melody: "Type about five melodies", drawings: "Draw the symbol about five times" };
 
 export function tellOfAdding({ added, skipped }) {
   const causes = Object.entries(skipped).map(([name, why]) => `${fileName(name)}: ${why}`);
@@ -16,6 +17,7 @@ export function tellOfAdding({ added, skipped }) {
 export class ClassCard {
   #tiles = new Map();
   #all = false;
+  #looks = null;
 
   constructor(project, previews, name, signal) {
     Object.assign(this, { project, previews, name });
@@ -36,18 +38,24 @@ export class ClassCard {
   }
 
   update(entry, index) {
-    const { examples, accuracy } = entry, shown = this.#all ? examples : examples.slice(-FIRST_SHOWN);
+    const { examples, accuracy } = entry, shown = this.#all || examples.length <= FIRST_SHOWN ? examples : examples.slice(1 - FIRST_SHOWN);
     this.element.ariaLabel = this.name;
     this.element.style.setProperty("--class", colour(index));
     this.figures.textContent = counted(examples.length, "example") + (accuracy == null ? "" : ` · ${percent(accuracy)} recognised`);
+    const looks = [shown.map(({ id }) => id), examples.length, index].join();
+    if (looks !== this.#looks) this.#showExamples(examples, shown, index);
+    this.#looks = looks;
+    for (const [id, tile] of this.#tiles) tile.classList.toggle("suspect", this.project.taught.misfiled.some((suspect) => suspect.id === id));
+  }
+
+  #showExamples(examples, shown, index) {
     const focused = this.list.contains(document.activeElement) ? this.#buttons().indexOf(document.activeElement) : -1;
     this.#tiles = new Map(shown.map((example) => [example.id, this.#tiles.get(example.id) ?? this.#tile(example)]));
-    for (const [id, tile] of this.#tiles) tile.classList.toggle("suspect", this.project.taught.misfiled.some((suspect) => suspect.id === id));
     const earlier = examples.length - shown.length;
     this.list.replaceChildren(
-      earlier ? button(`${earlier} more`, () => { this.#all = true; this.update(entry, index); }, { class: "more" }) : "",
+      earlier ? button(`${earlier} more`, () => { this.#all = true; this.update(this.project.taught.classes[index], index); }, { class: "more" }) : "",
       ...this.#tiles.values(),
-      examples.length ? "" : hint(`Add about ${ENOUGH} examples, or drop files or a folder here.`));
+      examples.length ? "" : hint(`${ADVICE[this.project.taught.encoder] ?? "Add about five"}, or drop files or a folder here.`));
     this.#buttons().forEach((node, place) => { node.tabIndex = place ? -1 : 0; });
     if (focused >= 0) (this.#buttons()[focused] ?? this.#buttons().at(-1) ?? this.field).focus();
   }
@@ -91,6 +99,7 @@ export class ClassCard {
 
   async #remove() {
     await this.project.change(() => this.project.api.post("/classes/remove", { label: this.name }));
-    toast(`Removed “${this.name}”.`, { action: ["Undo", () => this.project.undo()] });
+    const offer = toast(`Removed “${this.name}”.`, { action: ["Undo", () => this.project.undo()] });
+    this.project.addEventListener("taught", () => offer.remove(), { once: true });
   }
 }

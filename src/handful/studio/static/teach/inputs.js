@@ -16,14 +16,14 @@ export function inputsFor(project, signal, verb, give) {
   if (kind === "sound") {
     element.prepend(recordButton(signal, (take) => give((label) => api.upload("take", take, { label, split: takes.split }))));
   } else if (kind === "melody") {
-    const field = make("input", { placeholder: "C4 E4 G4 -", "aria-label": "Type a melody", spellcheck: false, autocomplete: "off", required: "" });
+    const field = make("input", { placeholder: "Notes, such as C4 E4 G4 -", "aria-label": "Type a melody", spellcheck: false, autocomplete: "off", required: "" });
     element.prepend(make("form", {
       class: "typing",
       async submit(event) {
         event.preventDefault();
         const text = field.value;
         await give((label) => api.post("/melody", { text, label }));
-        if (field.value === text) field.value = "";
+        if (field.value === text) field.select();
       },
     }, field, make("button", {}, verb)));
   } else if (encoder === "drawings") {

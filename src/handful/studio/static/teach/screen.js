@@ -1,33 +1,12 @@
 // Teach: the classes on the left, and how well they are told apart on the right.
 import { acceptDrops, bundled, chooseFiles } from "../files.js";
 import { Previews } from "../previews.js";
-import { colour, dot, make, percent } from "../reports.js";
-import { button, checkbox, fileName, hint, panel, row, spacer } from "../ui.js";
+import { make } from "../reports.js";
+import { button, checkbox, panel, row, spacer } from "../ui.js";
+import { accuracyOf } from "./accuracy.js";
 import { ClassCard, tellOfAdding } from "./card.js";
 import { takes } from "./inputs.js";
 import { trialPanel } from "./trial.js";
-
-const MOST_LISTED = 3;
-
-function review(project) {
-  const { accuracy, confusions, misfiled, ready } = project.taught;
-  if (accuracy == null) {
-    return [make("p", { id: "accuracy", class: "soft" }, "–"),
-      hint(ready ? "A class needs two examples before it can be tested." : "Give two classes an example each, and Handful starts to learn.")];
-  }
-  const named = (name) => make("strong", {}, dot(colour(project.classIndex(name))), name);
-  return [
-    make("p", { id: "accuracy" }, percent(accuracy)),
-    hint("Each example is tested on a classifier that has not seen it."),
-    make("ul", { id: "confusions" },
-      confusions.length ? "" : make("li", {}, "No class is taken for another."),
-      ...confusions.slice(0, MOST_LISTED).map(({ label, taken_for: other, count }) => make("li", {},
-        make("span", {}, named(label), " taken for ", named(other)), make("span", { class: "soft" }, `${count}×`))),
-      ...misfiled.slice(0, MOST_LISTED).map(({ id, source, resembles }) => make("li", { class: "misfiled" },
-        make("span", {}, `${fileName(source)} resembles `, named(resembles)),
-        button("Move", () => project.edit("/examples/move", { ids: [id], label: resembles }), { title: `Move it to ${resembles}` })))),
-  ];
-}
 
 export function teachScreen(project, signal) {
   const { api } = project, list = make("div", { class: "classes" }), figures = make("div", { "aria-live": "polite" });
@@ -45,7 +24,7 @@ export function teachScreen(project, signal) {
       if (list.children[index] !== card.element) list.insertBefore(card.element, list.children[index] ?? null);
       card.update(project.taught.classes[index], index);
     });
-    figures.replaceChildren(...review(project));
+    figures.replaceChildren(...accuracyOf(project, previews));
     save.parentNode.hidden = !project.taught.ready;
   }
 
