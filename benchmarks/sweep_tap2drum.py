@@ -8,6 +8,12 @@ from common import heading, parser, row
 
 import handful
 
+SELECTIONS = {
+    "the default": {},
+    "the reference's funnel": {"preset": "reference"},
+    "the default, retrained for 12,000 steps": {"retrain": True, "steps": 12_000},
+}
+
 
 def processor_seconds():
     usage = resource.getrusage(resource.RUSAGE_SELF)
@@ -42,3 +48,14 @@ if __name__ == "__main__":
         f"{lowest.settings['loss_multiplier']:.3f}. By F1 ({lowest.figures['f1']:.3f}) it is "
         f"number {ranked.index(lowest) + 1} of {len(ranked)}."
     )
+
+    heading("selection", "winner", "step", "test F1", "test hit accuracy")
+    for title, choice in SELECTIONS.items():
+        winner = handful.select(done, **choice).finalists[0]
+        row(
+            title,
+            winner.name,
+            winner.step,
+            f"{winner.test['f1']:.3f}",
+            f"{100 * winner.test['accuracy']:.1f}",
+        )

@@ -1,8 +1,12 @@
 import re
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+from helpers import run
+
+from handful.media.demo_take import write_demo_take
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -20,10 +24,21 @@ def test_the_python_examples_run(page, demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(EXAMPLES[page]), names)
-    assert "kit" in names or names["loss"].isfinite()
+    assert names.keys() & {"kit", "beat"} or names["loss"].isfinite()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_commands_run(demo, tmp_path):
+    for folder in demo:
+        shutil.copytree(folder, tmp_path / folder.name)
+    write_demo_take(demo[0], tmp_path)
+    lines = re.findall(r"^handful .*", (ROOT / "README.md").read_text("utf-8"), re.M)
+    for line in lines:
+        run(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+    assert len(lines) > 5
+    assert {"beat.wav", "take.mid", "sorted"} < {path.name for path in tmp_path.iterdir()}

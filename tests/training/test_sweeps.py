@@ -111,11 +111,21 @@ def test_a_killed_sweep_resumes_with_nothing_lost(tmp_path):
         "melody-dense", data="riffs", out=tmp_path, trials=8, steps=100, sampler="random"
     )
     assert len(after.trials) == 8
-    assert {t.state for t in after.trials} == {"finished", "pruned"}
+    assert {t.state for t in after.trials} <= {"finished", "pruned"}
     assert after.trials[:3] == before[:3]
     assert after.trials[3].settings == before[3].settings
     with pytest.raises(handful.HandfulError, match="holds a sweep with settings"):
         handful.sweep("melody-dense", data="riffs", out=tmp_path, steps=50)
+
+
+def test_trials_that_lag_are_pruned_and_keep_no_weights(tmp_path):
+    options = {"data": "riffs", "out": tmp_path, "steps": 50, "sampler": "random"}
+    done = handful.sweep("melody-dense", trials=10, **options)
+    pruned = [trial for trial in done.trials if trial.state == "pruned"]
+    assert pruned
+    for stopped in pruned:
+        assert stopped.history[-1]["step"] < 50
+        assert not any((tmp_path / "runs" / stopped.name / "checkpoints").iterdir())
 
 
 def test_a_second_sweep_keeps_what_the_first_found_within_its_time(finished, drum_folder, tmp_path):

@@ -11,6 +11,7 @@ from handful.fewshot.evaluation import Evaluation, answer_episode
 from handful.fewshot.methods import choose_method
 from handful.files import PathLike
 from handful.media.items import main_kind
+from handful.media.kinds import plural
 from handful.reports.page import write_page
 from handful.reports.previews import previews
 from handful.reports.projection import flatten
@@ -54,7 +55,9 @@ def report_evaluation(evaluation: Evaluation, path: PathLike) -> None:
         "maps": maps,
         "episode": episode,
     }
-    write_page("evaluation.html", path, data=data, evaluation=evaluation)
+    write_page(
+        "evaluation.html", path, data=data, evaluation=evaluation, kinds=plural(main_kind(items))
+    )
 
 
 def _first_episode(evaluation: Evaluation) -> list[dict[str, Any]]:

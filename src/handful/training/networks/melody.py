@@ -9,6 +9,7 @@ from torch.nn import functional
 from handful.encoders.melody import features, song_traits
 from handful.encoders.melody.line_traits import NOTE_CODES
 from handful.encoders.melody.steps import STEPS
+from handful.training.networks.idioms import idiom_directions
 
 HIDDEN, KEPT_DIRECTIONS = 128, 256
 
@@ -18,7 +19,7 @@ _REACHES = (1, 2, 4)
 _LEARNED, _SHARED, _LINE_IN_SONG = 0.7, 0.8, 0.3
 # No labelled songs are in the training data, so these are set by what tells genres apart: who
 # plays, then the drums and the tempo, then the rest. Blocks not named weigh `_USUAL_WEIGHT`.
-_USUAL_WEIGHT = 0.7
+_USUAL_WEIGHT, _IDIOM_WEIGHT = 0.7, 1.5
 _SONG_WEIGHTS = {
     "families": 1.0,
     "family presence": 0.8,
@@ -47,6 +48,7 @@ class MelodyNetwork(nn.Module):
     hidden_scale: Tensor
     first_codes: Tensor
     song_weights: Tensor
+    idioms: Tensor
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,6 +70,8 @@ class MelodyNetwork(nn.Module):
             for name, block in song_traits.BLOCKS.items()
         ]
         self.register_buffer("song_weights", torch.cat(weights), persistent=False)
+        idioms = _IDIOM_WEIGHT * torch.from_numpy(idiom_directions())
+        self.register_buffer("idioms", idioms, persistent=False)
 
     def hidden(self, rows: Tensor) -> Tensor:
         codes = rows[:, features.CODES].unflatten(1, (len(NOTE_CODES), -1)).long()
@@ -89,7 +93,8 @@ class MelodyNetwork(nn.Module):
         # The shared part makes any two tunes more alike than a tune and a drum beat.
         line = torch.cat([designed, learned, _SHARED * has_line], 1)
         share = has_line * (1 - (1 - _LINE_IN_SONG) * is_song)
-        return torch.cat([line * share, rows[:, features.SONG] * self.song_weights * is_song], 1)
+        song = rows[:, features.SONG] * is_song
+        return torch.cat([line * share, song * self.song_weights, song @ self.idioms], 1)
 
 
 class DenseNetwork(nn.Module):

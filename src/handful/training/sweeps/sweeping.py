@@ -124,13 +124,13 @@ def _summary(folder: Path, plan: Plan, study: optuna.Study) -> Sweep:
 
 
 def _study(database: optuna.storages.RDBStorage, plan: Plan, prune: bool) -> optuna.Study:
-    # After two validations of ten a third go on, and after six a third of those.
-    halving = optuna.pruners.SuccessiveHalvingPruner(min_resource=2, reduction_factor=3)
+    # Successive halving saves a little more, but leaves too few finished runs to select from.
+    median = optuna.pruners.MedianPruner(n_startup_trials=4, n_warmup_steps=2)
     study = optuna.create_study(
         storage=database,
         study_name=plan.name,
         direction="maximize",
-        pruner=halving if prune else optuna.pruners.NopPruner(),
+        pruner=median if prune else optuna.pruners.NopPruner(),
         load_if_exists=True,
     )
     if "plan" not in study.user_attrs:
