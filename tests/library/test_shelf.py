@@ -39,12 +39,18 @@ def test_answers_follow_the_reading_and_each_change_of_the_classifier(kit, sampl
     assert len(shelf.verdicts(kit).labels) == 0
     assert list(itertools.islice(shelf.read(), 10))[-1] == 10
     assert_same_answers(shelf, kit)
-    assert next(iter(rest := list(shelf.read()))) == 11 and rest[-1] == 24
+    assert list(shelf.read()) == list(range(11, 25))
     assert_same_answers(shelf, kit)
     kit.add({"wind": [library / "wind.wav"]})
     assert_same_answers(shelf, kit)
     kit.remove(label="bass")
     assert_same_answers(shelf, kit)
+
+
+def test_vectors_are_judged_as_their_files_are_classified(kit, samples, tmp_path):
+    inputs = [samples, write(tmp_path / "broken.wav", b"")]
+    labels = kit.judge(handful.embed(inputs)).labels
+    assert [[*kit.classes, None][n] for n in labels] == [p.label for p in kit.classify(inputs)]
 
 
 def test_the_subspace_keeps_lengths_and_angles_as_examples_come_and_go():

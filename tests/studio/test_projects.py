@@ -146,6 +146,16 @@ def test_a_file_whose_name_is_not_unicode_can_be_answered(client, samples, tmp_p
     assert settled(client, f"{project}/library", "reading")["taught"] == [0]
 
 
+def test_the_queue_moves_on_from_a_copy_of_an_example(client, examples):
+    project = client.start("demo")
+    client.ask(f"{project}/library", path=str(examples / "kick"))
+    before = settled(client, f"{project}/library", "reading")
+    number = before["queue"][0]
+    state = client.ask(f"{project}/library/{before['edition']}/answer", number=number, label="kick")
+    assert sizes(state)["kick"] == 5
+    assert number not in client.get(f"{project}/library").json()["queue"]
+
+
 def test_a_slow_save_goes_on_behind_and_a_failed_one_is_told():
     saver, started, release, written = Saver(), threading.Event(), threading.Event(), []
     saver.save(lambda: started.set() or release.wait())

@@ -53,6 +53,8 @@ def test_a_misfiled_example_is_shown_and_a_removal_undone_after_a_reload(studio,
 
     card(studio, "hat").locator(".show").first.press("Delete")
     expect(card(studio, "hat").locator(".example")).to_have_count(4)
+    page.keyboard.press("5")
+    expect(card(studio, "snare").locator(".example")).to_have_count(6)
     studio.button("Remove this class", card(studio, "kick")).click()
     expect(card(studio, "kick")).to_have_count(0)
     page.reload()

@@ -2,34 +2,38 @@
 
 import functools
 import itertools
-import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from handful.arrays import Floats
-from handful.encoders import function
 from handful.encoders.base import Encoder
-from handful.encoders.choose import SHIPPED, EncoderChoice, choose_encoder, kind_wanted
+from handful.encoders.choose import EncoderChoice, choose_encoder, kind_wanted
 from handful.encoders.compute import Embedded
-from handful.encoders.onnx import OnnxEncoder
-from handful.encoders.pipeline import embed_items, embed_usable
-from handful.errors import HandfulError, UnreadableError
-from handful.fewshot import kit_file
+from handful.encoders.pipeline import embed_items
+from handful.errors import HandfulError
 from handful.fewshot.calibration import CalibratedMethod
 from handful.fewshot.explanation import Explainer, Explanation
 from handful.fewshot.finding.events import DEFAULT_SENSITIVITY, Event, Events, least_confidence
 from handful.fewshot.methods import METHODS, Method, choose_method
 from handful.fewshot.novelty import Novelty
 from handful.fewshot.review import Review, review_examples
+from handful.fewshot.taught import (
+    Taught,
+    check_size,
+    distinct,
+    learn,
+    read_taught,
+    source_parts,
+    write_taught,
+)
+from handful.fewshot.verdicts import Prediction as Prediction
+from handful.fewshot.verdicts import Verdicts
 from handful.files import PathLike
 from handful.media.collection import Collection, Example, is_riffs, read_collection
-from handful.media.items import Item
 from handful.media.kinds import Kind, plural
 from handful.media.marks import Labels
 from handful.media.passages import MarkedExample, marked_examples
@@ -38,33 +42,10 @@ from handful.media.walk import Input, Inputs, gather
 if TYPE_CHECKING:
     from handful.fewshot.finding.finder import Finder
 
-log = logging.getLogger(__name__)
-
 NONE_OF_THESE = "none of these"
 MAX_TRANSDUCTIVE_BATCH = 2000
 
 _BATCH = 32
-
-
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """One answer. `label` is None for "none of these", and for an input with an `error`.
-
-    `scores` gives each class's probability, supposing that the input is in one of them.
-    `confidence` is the label's score or, for "none of these", how sure that answer is.
-    """
-
-    source: str
-    label: str | None
-    confidence: float
-    scores: dict[str, float]
-    error: str | None = None
-    item: Item | None = field(default=None, repr=False, compare=False)
-
-    def with_top_scores(self, count: int) -> "Prediction":
-        """A copy with only the `count` highest scores, the highest first."""
-        ranked = sorted(self.scores.items(), key=lambda score: -score[1])
-        return replace(self, scores=dict(ranked[:count]))
 
 
 class _Fitted:
@@ -135,6 +116,24 @@ class Classifier:
     def method(self) -> str:
         return self._method.name
 
+    @property
+    def vectors(self) -> Floats:
+        """A row for each of the `examples`."""
+        return self._fitted.vectors
+
+    def with_vectors(self, vectors: Floats) -> "Classifier":
+        """The same examples at other coordinates, to `judge` vectors that are given in those."""
+        return Classifier(self.examples, vectors, self._encoder, self._method)
+
+    def judge(self, vectors: Floats, *, always_label: bool = False) -> Verdicts:
+        """As `classify`, for the rows of `handful.embed`. A row of zeros or NaN gets no class.
+
+        Example:
+            labels, confidences, scores = kit.judge(handful.embed("samples/"))
+        """
+        usable = np.einsum("ij,ij->i", vectors, vectors) > 0
+        return self._judge(vectors[usable], always_label).among_blanks(usable)
+
     def classify(self, inputs: Inputs, *, always_label: bool = False) -> list[Prediction]:
         """One prediction per input, in order. `always_label` turns "none of these" off.
 
@@ -204,9 +203,9 @@ class Classifier:
 
         With `labels`, the examples are the marks on one recording.
         """
-        new, vectors, self.skipped = _learn(_read(examples, labels, self.kind), self._encoder)
-        merged = _distinct(self.examples + new, np.concatenate([self._fitted.vectors, vectors]))
-        _check_size(merged[0])
+        new, vectors, self.skipped = learn(_read(examples, labels, self.kind), self._encoder)
+        merged = distinct(self.examples + new, np.concatenate([self._fitted.vectors, vectors]))
+        check_size(merged[0])
         self._fitted = _Fitted(*merged, self._encoder)
 
     def remove(self, *sources: PathLike | Example, label: str | None = None) -> None:
@@ -228,47 +227,30 @@ class Classifier:
 
     def save(self, path: PathLike) -> None:
         """Writes a `.handful` file. It holds the examples, so sharing it shares them."""
-        encoder = self._encoder
-        contents = kit_file.Contents(
-            self.examples,
-            self._fitted.vectors,
-            self.kind,
-            self.method,
-            encoder.name,
-            encoder.identity,
-            encoder.packed(),
-        )
-        kit_file.write_kit(path, contents)
+        write_taught(path, Taught(self.examples, self.vectors, self._encoder, self._method))
 
     def _finder(self) -> "Finder":
         if self.kind != "sound":
             raise HandfulError(f"`find` needs a classifier of sounds, not of {plural(self.kind)}")
         return self._fitted.finder
 
-    def _predict(self, batch: list[Embedded], always_label: bool) -> Iterator[Prediction]:
+    def _judge(self, vectors: Floats, always_label: bool) -> Verdicts:
         fitted, method = self._fitted, self._method
-        classes = fitted.classes
-        vectors = np.array([entry.vector for entry in batch if entry.usable], np.float64)
-        answers: Iterator[tuple[list[float], float]] = iter([])
-        if len(vectors):
-            if vectors.shape[1] != fitted.vectors.shape[1]:
-                raise HandfulError("the classifier's vectors do not come from its encoder")
-            if method.transductive and len(vectors) < 2 * len(classes):
-                method = METHODS["simpleshot"]
-            shares = fitted.probabilities(method)(vectors)
-            answers = zip(shares.tolist(), fitted.novelty(vectors).tolist(), strict=True)
-        for entry in batch:
-            item = entry.item
-            if entry.error:
-                yield Prediction(item.name, None, 0.0, {}, entry.error, item)
-                continue
-            row, strange = next(answers) if entry.usable else ([1 / len(classes)] * len(classes), 1)
-            scores = dict(zip(classes, row, strict=True))
-            if strange > 0.5 and not (always_label and entry.usable):
-                yield Prediction(item.name, None, float(strange), scores, None, item)
-            else:
-                best = max(row)
-                yield Prediction(item.name, classes[row.index(best)], best, scores, None, item)
+        if not len(vectors):
+            return Verdicts.blank(0, len(fitted.classes))
+        if vectors.shape[1] != fitted.vectors.shape[1]:
+            raise HandfulError("the classifier's vectors do not come from its encoder")
+        if method.transductive and len(vectors) < 2 * len(fitted.classes):
+            method = METHODS["simpleshot"]
+        precise = vectors.astype(np.float64)
+        strangeness = np.zeros(len(precise)) if always_label else fitted.novelty(precise)
+        return Verdicts.of(fitted.probabilities(method)(precise), strangeness)
+
+    def _predict(self, batch: list[Embedded], always_label: bool) -> Iterator[Prediction]:
+        vectors = np.array([entry.vector for entry in batch if entry.usable])
+        verdicts = self._judge(vectors, always_label)
+        whole = verdicts.among_blanks(np.array([entry.usable for entry in batch]))
+        return whole.predictions(self.classes, ((entry.item, entry.error) for entry in batch))
 
 
 def teach(
@@ -292,8 +274,8 @@ def teach(
     chosen_method = choose_method(method)
     found = _read(examples, labels, kind_wanted(encoder), depth)
     chosen_encoder = choose_encoder(encoder, [example.item for example in found])
-    kept, vectors, skipped = _learn(found, chosen_encoder)
-    classifier = Classifier(*_distinct(kept, vectors), chosen_encoder, chosen_method)
+    kept, vectors, skipped = learn(found, chosen_encoder)
+    classifier = Classifier(*distinct(kept, vectors), chosen_encoder, chosen_method)
     classifier.skipped = skipped
     return classifier
 
@@ -308,26 +290,7 @@ def load(path: PathLike, *, encoder: EncoderChoice = None) -> Classifier:
     """
     if is_riffs(path):
         return teach(path, encoder=encoder)
-    contents = kit_file.read_kit(path)
-    examples, vectors = contents.examples, contents.vectors
-    items = [example.item for example in examples]
-    chosen = choose_encoder(_stored_encoder(contents, path) if encoder is None else encoder, items)
-    if chosen.identity is None or chosen.identity != contents.encoder_identity:
-        vectors, problems = embed_usable(chosen, items)
-        if problems:
-            # Going on without them would lose them at the next save.
-            raise HandfulError(f"{path}: {len(problems)} examples cannot be embedded anew")
-    return Classifier(examples, vectors, chosen, choose_method(contents.method))
-
-
-def _stored_encoder(contents: kit_file.Contents, path: PathLike) -> EncoderChoice:
-    name = contents.encoder_name
-    if contents.model is not None:
-        return OnnxEncoder(name, contents.model)
-    if name in SHIPPED or name.startswith("hf:"):
-        return name
-    made_by = "a Python function" if name == function.NAME else f"the encoder {name!r}"
-    raise HandfulError(f"{path} was taught with {made_by}. Use handful.load(path, encoder=...).")
+    return Classifier(*read_taught(path, encoder))
 
 
 def _read(
@@ -347,53 +310,18 @@ def _clearest(examples: list[Example]) -> list[bool]:
     return [lone or sizes[e.label] < 2 for e, lone in zip(examples, alone, strict=True)]
 
 
-def _check_size(examples: Iterable[Example]) -> None:
-    if sum(example.item.size() for example in examples) > kit_file.MAX_BYTES:
-        raise HandfulError("a classifier holds its examples, and these pass the limit of 8 GiB")
-
-
-def _learn(found: list[Example], encoder: Encoder) -> tuple[list[Example], Floats, dict[str, str]]:
-    _check_size(found)
-    examples = [replace(example, item=_snapshot(example.item)) for example in found]
-    vectors, problems = embed_usable(encoder, [example.item for example in examples])
-    kept = [example for index, example in enumerate(examples) if index not in problems]
-    for label in sorted({e.label for e in found} - {e.label for e in kept}):
-        log.warning("class %r is left out: none of its examples can be used", label)
-    return kept, vectors, {examples[index].source: why for index, why in problems.items()}
-
-
-def _snapshot(item: Item) -> Item:
-    try:
-        return item.snapshot()
-    except UnreadableError as error:
-        return replace(item, content=error)
-
-
-def _distinct(examples: list[Example], vectors: Floats) -> tuple[list[Example], Floats]:
-    """Without repeats of one file in one class, so that adding twice adds once."""
-    first: dict[object, int] = {}
-    for index, example in enumerate(examples):
-        content = example.item.content
-        same = (example.label, _parts(example.source)[-1:], content)
-        first.setdefault(same if isinstance(content, bytes) else index, index)
-    return [examples[index] for index in first.values()], vectors[list(first.values())]
-
-
-def _parts(source: PathLike) -> tuple[str, ...]:
-    return PurePosixPath(str(source).replace("\\", "/")).parts
-
-
 def _find(source: PathLike | Example, among: Sequence[Example]) -> Example:
     if isinstance(source, Example):
         matches = [example for example in among if example is source]
     else:
-        wanted = _parts(source)
-        matches = [example for example in among if _parts(example.source) == wanted] or [
+        wanted = source_parts(source)
+        matches = [example for example in among if source_parts(example.source) == wanted] or [
             example
             for example in among
             if wanted
             and all(
-                a == b for a, b in zip(wanted[::-1], _parts(example.source)[::-1], strict=False)
+                a == b
+                for a, b in zip(wanted[::-1], source_parts(example.source)[::-1], strict=False)
             )
         ]
     if len(matches) != 1:

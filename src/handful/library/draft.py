@@ -14,8 +14,8 @@ from handful.encoders.pipeline import embed_items
 from handful.errors import HandfulError
 from handful.fewshot.classifier import Classifier
 from handful.fewshot.methods import Method, choose_method
+from handful.fewshot.taught import Taught, distinct, learn, read_taught, write_taught
 from handful.files import PathLike
-from handful.library.interim import distinct, learn, read_taught, write_taught
 from handful.media.collection import Example
 from handful.media.kinds import BLANK
 
@@ -50,7 +50,7 @@ class Draft:
         """Writes a `.handful` file, which has no place for an empty class."""
         if not self.examples:
             raise HandfulError("there is no example to save")
-        write_taught(path, self.examples, self.vectors, self.encoder, self.method)
+        write_taught(path, Taught(self.examples, self.vectors, self.encoder, self.method))
 
     @functools.cached_property
     def classifier(self) -> Classifier | None:

@@ -12,8 +12,7 @@ from handful.encoders.compute import Embedded
 from handful.encoders.pipeline import embed_items
 from handful.errors import HandfulError
 from handful.fewshot.classifier import MAX_TRANSDUCTIVE_BATCH, Classifier, Prediction
-from handful.fewshot.verdicts import NO_CLASS, Verdicts
-from handful.library.interim import judge, vectors_of, with_vectors
+from handful.fewshot.verdicts import Verdicts
 from handful.library.subspace import Subspace
 from handful.media.collection import Example
 from handful.media.kinds import BLANK, plural
@@ -74,7 +73,7 @@ class Shelf:
 
     def verdicts(self, kit: Classifier) -> Verdicts:
         """What `kit.classify` would say of the items read so far."""
-        library, examples = self.vectors, vectors_of(kit)
+        library, examples = self.vectors, kit.vectors
         if examples.shape[1] != library.shape[1]:
             raise HandfulError("the classifier and the shelf have different encoders")
         # A classifier replaces its vectors at every change, so they stand for its state.
@@ -88,15 +87,8 @@ class Shelf:
 
     def predictions(self, kit: Classifier) -> Iterator[Prediction]:
         """The `verdicts`, as `kit.classify` gives them."""
-        classes = kit.classes
-        rows = zip(self.items, *(column.tolist() for column in self.verdicts(kit)), strict=False)
-        for number, (item, label, confidence, scores) in enumerate(rows):
-            if error := self.errors.get(number):
-                yield Prediction(item.name, None, 0.0, {}, error, item)
-            else:
-                name = None if label == NO_CLASS else classes[label]
-                shares = dict(zip(classes, scores, strict=True))
-                yield Prediction(item.name, name, confidence, shares, None, item)
+        inputs = ((item, self.errors.get(number)) for number, item in enumerate(self.items))
+        return self.verdicts(kit).predictions(kit.classes, inputs)
 
     def similar(self, number: int, top: int = 20) -> list[tuple[int, float]]:
         """The other items most like this one, each with its cosine similarity."""
@@ -112,12 +104,7 @@ class Shelf:
     def _judged(self, kit: Classifier, library: Floats, first: int) -> Iterator[Verdicts]:
         shortened = kit.method in _SEE_ONLY_ANGLES
         if shortened:
-            kit = with_vectors(kit, self._subspace.cover(library, vectors_of(kit)))
+            kit = kit.with_vectors(self._subspace.cover(library, kit.vectors))
         for start in range(first, len(library), MAX_TRANSDUCTIVE_BATCH):
             end = min(start + MAX_TRANSDUCTIVE_BATCH, len(library))
-            rows = self._subspace.rows(start, end) if shortened else library[start:end]
-            verdicts = Verdicts.blank(end - start, len(kit.classes))
-            if (usable := self._lengths[start:end] > 0).any():
-                for column, answers in zip(verdicts, judge(kit, rows[usable]), strict=True):
-                    column[usable] = answers
-            yield verdicts
+            yield kit.judge(self._subspace.rows(start, end) if shortened else library[start:end])

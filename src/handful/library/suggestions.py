@@ -12,7 +12,6 @@ import numpy as np
 from handful.arrays import Floats, Ints, unit
 from handful.fewshot.classifier import Classifier
 from handful.fewshot.methods.kernel import PENALTY, WIDTH
-from handful.library.interim import vectors_of
 from handful.library.shelf import Shelf
 
 _POOL, _MOST_EXAMPLES = 500, 500
@@ -35,7 +34,7 @@ def suggest(
     runner_up, best = np.partition(scores, -2, axis=1)[:, -2:].T
     doubts = (1 - best + runner_up).clip(1e-9)
     pool, weights = _sample(unasked, doubts)
-    examples = vectors_of(kit)
+    examples = kit.vectors
     covariance = _covariance(examples[:: 1 + len(examples) // _MOST_EXAMPLES], shelf.vectors[pool])
     chosen: list[int] = []
     for _ in range(min(top, len(pool))):

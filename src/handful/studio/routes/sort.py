@@ -83,6 +83,9 @@ def library_map(library: Library) -> Response:
 @router.post("/{edition}/answer")
 def answer(project: OpenProject, library: Library, number: Number, label: Text) -> Response:
     project.teaching.add([Example(library.item(number), class_name(label))], replacing=True)
+    # A copy of an example is not taught twice, and the queue must still move on from it.
+    if number not in library.shelf.numbers_of(project.teaching.draft.examples):
+        library.skipped |= {number}
     return reply(project.teaching.state())
 
 

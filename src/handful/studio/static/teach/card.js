@@ -86,6 +86,8 @@ export class ClassCard {
     const next = buttons[place + { ArrowLeft: -1, ArrowRight: 1 }[event.key]];
     if (place < 0) return;
     if (["Delete", "Backspace"].includes(event.key)) event.target.nextSibling.click();
+    const other = this.project.taught.classes[event.key - 1];
+    if (other && other.name !== this.name) this.project.edit("/examples/move", { ids: [[...this.#tiles.keys()][place]], label: other.name });
     next?.focus();
     if (this.previews.kind !== "image") next?.click();
   }
