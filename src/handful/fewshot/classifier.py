@@ -5,6 +5,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -27,7 +28,6 @@ from handful.fewshot.taught import (
     distinct,
     learn,
     read_taught,
-    source_parts,
     write_taught,
 )
 from handful.fewshot.verdicts import Prediction as Prediction
@@ -310,18 +310,21 @@ def _clearest(examples: list[Example]) -> list[bool]:
     return [lone or sizes[e.label] < 2 for e, lone in zip(examples, alone, strict=True)]
 
 
+def _parts(source: PathLike) -> tuple[str, ...]:
+    return PurePosixPath(str(source).replace("\\", "/")).parts
+
+
 def _find(source: PathLike | Example, among: Sequence[Example]) -> Example:
     if isinstance(source, Example):
         matches = [example for example in among if example is source]
     else:
-        wanted = source_parts(source)
-        matches = [example for example in among if source_parts(example.source) == wanted] or [
+        wanted = _parts(source)
+        matches = [example for example in among if _parts(example.source) == wanted] or [
             example
             for example in among
             if wanted
             and all(
-                a == b
-                for a, b in zip(wanted[::-1], source_parts(example.source)[::-1], strict=False)
+                a == b for a, b in zip(wanted[::-1], _parts(example.source)[::-1], strict=False)
             )
         ]
     if len(matches) != 1:

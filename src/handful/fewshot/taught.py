@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from handful.arrays import Floats
@@ -88,10 +87,6 @@ def distinct(examples: list[Example], vectors: Floats) -> tuple[list[Example], F
     first: dict[object, int] = {}
     for index, example in enumerate(examples):
         content = example.item.content
-        same = (example.label, source_parts(example.source)[-1:], content)
+        same = (example.label, example.source.replace("\\", "/").rpartition("/")[2], content)
         first.setdefault(same if isinstance(content, bytes) else index, index)
     return [examples[index] for index in first.values()], vectors[list(first.values())]
-
-
-def source_parts(source: PathLike) -> tuple[str, ...]:
-    return PurePosixPath(str(source).replace("\\", "/")).parts
