@@ -42,6 +42,8 @@ class Server:
             except OSError as error:
                 why = cause(error).partition(" (")[0]
                 raise HandfulError(f"cannot listen on port {port}: {why}") from error
+            # asyncio sets this only on sockets of its own. Without it a reply can wait 40 ms.
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             stack.callback(self._workspace.close)
             self._cleanup = stack.pop_all()
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
