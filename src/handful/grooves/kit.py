@@ -42,3 +42,4 @@ SCORED_STROKES = np.minimum(STROKES @ np.eye(STICK, dtype=np.float32)[SCORED_AS]
 # A manner is what keeps the time, whether the foot closes the hat, and the kind of backbeat.
 TIMEKEEPERS = (CLOSED, OPEN, RIDE, CRASH, LOW_TOM, SNARE)
 MANNERS = 4 * len(TIMEKEEPERS)
+WITHOUT_CYMBALS = np.repeat(np.isin(TIMEKEEPERS, (LOW_TOM, SNARE)), 4)

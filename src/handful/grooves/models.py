@@ -13,7 +13,15 @@ from handful.encoders.onnx import METADATA_KEY, open_session
 from handful.errors import HandfulError, cause
 from handful.files import PathLike
 from handful.grooves.hits import STEP
-from handful.grooves.kit import MANNERS, SCORED_AS, SCORED_STROKES, STICK, STROKES, VOICES
+from handful.grooves.kit import (
+    MANNERS,
+    SCORED_AS,
+    SCORED_STROKES,
+    STICK,
+    STROKES,
+    VOICES,
+    WITHOUT_CYMBALS,
+)
 from handful.grooves.slots import COLUMNS, Slots, features, padded
 from handful.grooves.strokes import Expectation
 
@@ -23,7 +31,9 @@ SLOTS, GRID = "drum-slots-1", "drum-grid-1"
 
 # Taps imply a style of their own, so the one asked for is exaggerated (Ho and Salimans, 2022):
 # in the choice of strokes and of the manner.
-_GUIDANCE, _GUIDED = 3, (0, 3)
+_GUIDANCE, _PLAUSIBLE = 3, 3
+_STROKES, _MANNERS = 0, 3
+_BREAK_HANDICAP = 3
 
 
 class DrummerModel:
@@ -64,8 +74,13 @@ class DrummerModel:
         outputs = self._session.run(None, inputs)
         if style:
             plain = self._session.run(None, inputs | {"style": 0 * inputs["style"]})
-            for n in _GUIDED:
-                outputs[n] = plain[n] + _GUIDANCE * (outputs[n] - plain[n])
+            for n in (_STROKES, _MANNERS):
+                # What is unlikely even in the style is only noise, and must not be magnified.
+                doubt = np.minimum(outputs[n] - outputs[n].max(-1, keepdims=True) + _PLAUSIBLE, 0)
+                outputs[n] = plain[n] + _GUIDANCE * (outputs[n] - plain[n]) + 2 * doubt
+        if fill and example is None:
+            # Such bars are mostly fills and breaks, and a manner lasts for a whole piece.
+            outputs[_MANNERS] -= _BREAK_HANDICAP * WITHOUT_CYMBALS
         rows = zip(windows, *outputs, strict=True)
         return [Expectation(*(array[: len(slots)] for array in arrays)) for slots, *arrays in rows]
 

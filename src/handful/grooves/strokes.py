@@ -7,12 +7,13 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from handful.arrays import Floats, Ints, softmax
-from handful.grooves.hits import Hits
+from handful.grooves.hits import STEP, Hits
 from handful.grooves.kit import SCORED_STROKES, STROKES
 
 # How often a place in the bar takes new luck, per unit of temperature. Else the last bar's holds.
 _RESTLESSNESS = 0.3
 _VELOCITY_NOISE, _TIMING_NOISE = 0.05, 0.006
+_REACH = 0.48 * STEP
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,9 @@ def struck(
     velocities = velocities.clip(0.05, 1) * STROKES[strokes]
     leads = offsets[np.arange(len(beats)), velocities.argmax(axis=1)]
     offsets = np.where(tapped[:, None], (offsets - leads[:, None]).clip(-0.02, 0.02), offsets)
+    # No hit strays into the next sixteenth, where it could ask for a third hand.
+    to_step = np.floor(beats / STEP + 0.5)[:, None] * STEP - beats[:, None]
+    offsets = offsets.clip(np.minimum(to_step - _REACH, 0), np.maximum(to_step + _REACH, 0))
     slots, voices = np.nonzero(velocities)
     return Hits.sorted(beats[slots] + offsets[slots, voices], velocities[slots, voices], voices)
 

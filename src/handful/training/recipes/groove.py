@@ -45,7 +45,7 @@ class GrooveSettings(Settings):
     augmentation: float = Field(1.0, ge=0)
     human_taps: float = Field(0.35, ge=0, le=1)
     imitation: float = Field(0.4, ge=0, le=1)
-    threshold: float = Field(0.37, gt=0, lt=1)
+    threshold: float = Field(0.38, gt=0, lt=1)
 
 
 class _Takes:
