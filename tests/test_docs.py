@@ -36,7 +36,7 @@ def test_links_lead_somewhere(page):
 def test_the_readme_commands_run(demo, tmp_path):
     for folder in demo:
         shutil.copytree(folder, tmp_path / folder.name)
-    write_demo_take(demo[0], tmp_path)
+    write_demo_take(demo[1], tmp_path / "take.wav")
     lines = re.findall(r"^handful .*", (ROOT / "README.md").read_text("utf-8"), re.M)
     for line in lines:
         run(*shlex.split(line, comments=True)[1:], cwd=tmp_path)

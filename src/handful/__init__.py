@@ -18,9 +18,13 @@ if TYPE_CHECKING:
     from handful.fewshot.finding.events import Event
     from handful.grooves.drummer import Groove, groove, groove_styles
     from handful.grooves.evaluation import evaluate_groove
+    from handful.library.corrections import Corrections
+    from handful.library.draft import Draft
     from handful.library.event_files import save_clips, save_events
     from handful.library.search import similar
+    from handful.library.shelf import Shelf
     from handful.library.sorting import sort
+    from handful.library.suggestions import suggest
     from handful.library.undoing import undo_sort
     from handful.library.vectors import embed, save_vectors
     from handful.media.audio import Audio
@@ -36,10 +40,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "Audio": "media.audio",
     "Classifier": "fewshot.classifier",
+    "Corrections": "library.corrections",
+    "Draft": "library.draft",
     "Event": "fewshot.finding.events",
     "Explanation": "fewshot.explanation",
     "Groove": "grooves.drummer",
     "Prediction": "fewshot.classifier",
+    "Shelf": "library.shelf",
     "embed": "library.vectors",
     "evaluate": "fewshot.evaluation",
     "evaluate_groove": "grooves.evaluation",
@@ -55,6 +62,7 @@ _HOMES = {
     "save_vectors": "library.vectors",
     "similar": "library.search",
     "sort": "library.sorting",
+    "suggest": "library.suggestions",
     "teach": "fewshot.classifier",
     "undo_sort": "library.undoing",
 }
@@ -65,11 +73,14 @@ _TRAINING = {"select": "sweeps.selection", "sweep": "sweeps.sweeping", "train": 
 __all__ = [
     "Audio",
     "Classifier",
+    "Corrections",
+    "Draft",
     "Event",
     "Explanation",
     "Groove",
     "HandfulError",
     "Prediction",
+    "Shelf",
     "embed",
     "evaluate",
     "evaluate_groove",
@@ -85,6 +96,7 @@ __all__ = [
     "save_vectors",
     "similar",
     "sort",
+    "suggest",
     "teach",
     "undo_sort",
 ]

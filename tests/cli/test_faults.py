@@ -34,7 +34,7 @@ FAULTS = {
 
 @pytest.fixture(scope="module")
 def places(examples, samples, tmp_path_factory):
-    take, _ = write_demo_take(examples, tmp_path_factory.mktemp("take"))
+    write_demo_take(samples, take := tmp_path_factory.mktemp("take") / "take.wav")
     return {"examples": examples, "samples": samples, "take": take}
 
 

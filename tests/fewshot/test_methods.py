@@ -38,7 +38,9 @@ def test_the_closed_form_equals_leaving_one_out(count):
     features, labels = clusters(count, 2)
     rest, targets = features[1:], one_hot(labels)[1:] - 0.2
     weights = np.linalg.solve(rest.T @ rest + 0.3 * np.eye(32), rest.T @ targets)
-    np.testing.assert_allclose(ridge.solve(features, labels, 0.3)[1][0], features[0] @ weights)
+    by_example = ridge.solve_by_example(features @ features.T, labels, 0.3)
+    for _, held_out in (by_example, ridge.solve_by_feature(features.copy(), labels, 0.3)):
+        np.testing.assert_allclose(held_out()[0], features[0] @ weights)
 
 
 def test_the_kernel_method_scales_past_its_landmarks(monkeypatch):

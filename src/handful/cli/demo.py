@@ -19,7 +19,8 @@ def demo(
     from handful.media.demo_take import write_demo_take
 
     examples, samples = write_demo_library(out)
-    take, marks = write_demo_take(examples, out)
+    take, marks = out / "take.wav", out / "marks.txt"
+    write_demo_take(samples, take)
     kit, drums, found = out / "kit.handful", out / "drums.handful", out / "take.mid"
     beat, pages = out / "groove.mid", [out / f"{n}.html" for n in ("report", "take", "groove")]
     show(f"$ handful teach {examples} -o {kit}")

@@ -19,7 +19,7 @@ from handful.media.items import Item
 
 # Each takes about 120 MB, and a second would take a sort of 100,000 files past 500 MB.
 _MOST_HELPERS = 1
-_LARGEST_MODEL = 20 << 20
+_LARGEST_MODEL, _LARGEST_ITEM = 20 << 20, 1 << 20
 _GONE = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 Process = subprocess.Popen[bytes]
@@ -50,7 +50,7 @@ class Helpers:
 
     def compute(self, items: list[Item]) -> list[Embedded]:
         """In an idle helper if there is one, and otherwise in this thread."""
-        if all(isinstance(item.content, str) for item in items):
+        if all(map(_can_travel, items)):
             with contextlib.suppress(queue.Empty, *_GONE):
                 process = self._idle.get_nowait()
                 answers = _ask(process, items)
@@ -69,6 +69,11 @@ class Helpers:
         with contextlib.suppress(*_GONE):
             _ask(process, (encoder.name, encoder.model))
             self._idle.put(process)
+
+
+def _can_travel(item: Item) -> bool:
+    small = isinstance(item.content, bytes) and len(item.content) < _LARGEST_ITEM
+    return small or isinstance(item.content, str)
 
 
 def _ask(process: Process, question: object) -> Any:

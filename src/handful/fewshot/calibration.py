@@ -6,6 +6,7 @@ import numpy as np
 
 from handful.arrays import Floats, Ints, softmax
 from handful.fewshot.methods import METHODS, Method
+from handful.fewshot.methods.shared import Solved
 
 # A log-normal prior on the sharpness, fitted to classes held out of the encoder's training.
 USUAL_SHARPNESS, SHARPNESS_SPREAD = 12.0, 0.35
@@ -46,8 +47,8 @@ class CalibratedMethod:
         if self._method.transductive:
             # One query is no batch, and SimpleShot is where these methods start from.
             return CalibratedMethod(METHODS["simpleshot"], examples, labels)._held_out
-        if self._method.leave_one_out:
-            return self._method.leave_one_out(examples, labels)[self.testable] / self._margin
+        if isinstance(self._score, Solved):
+            return self._score.held_out()[self.testable] / self._margin
         logits = np.zeros((len(labels), labels.max() + 1))
         by_class = self.testable[np.argsort(labels[self.testable], kind="stable")]
         folds = len(by_class) if len(by_class) <= _MAX_FOLDS else 10

@@ -1,4 +1,4 @@
-"""A short drum take with its first bars marked, for `handful demo`."""
+"""A short drum take from the demo's library, with its first bars marked."""
 
 from pathlib import Path
 
@@ -7,28 +7,28 @@ import numpy as np
 from handful.files import atomic_write, write_text
 from handful.media.audio import read_audio
 from handful.media.encode import encode_audio
+from handful.media.marks import Mark
+from handful.media.spectra import RATE
 
-_RATE, _EIGHTH, _BARS, _MARKED_BARS = 44_100, 0.3, 8, 3
-_PATTERNS = {
-    "kick": ("x...x...", "x...xx.."),
-    "snare": ("..x...x.", "..x...x."),
-    "hat": ("xx.x.x.x", ".xxxx..x"),
-}
+DRUMS = {"k": "kick", "s": "snare", "h": "hat"}
+
+_BARS = ("khshkksh", "khshhksh", "khskhksh", "khshkhss") * 2
+_STEP_SECONDS, _MARKED_STEPS = 0.3, 12
 
 
-def write_demo_take(examples: Path, folder: Path) -> tuple[Path, Path]:
-    """Plays the library's drums. Returns the recording, and its Audacity labels."""
-    rng, marks = np.random.default_rng(0), []
-    mix = rng.normal(0, 1e-4, round((8 * _BARS * _EIGHTH + 2) * _RATE))
-    for name, bars in _PATTERNS.items():
-        sound = read_audio(examples / name / f"{name}-1.wav", _RATE)[_RATE // 100 :]
-        for step, sign in enumerate("".join(bars) * (_BARS // len(bars))):
-            if sign == "x":
-                second = 0.3 + step * _EIGHTH + rng.normal(0, 0.005)
-                mix[round(second * _RATE) :][: len(sound)] += rng.uniform(0.3, 0.5) * sound
-                marks += [(second, name)] * (step < 8 * _MARKED_BARS)
-    take, labels = folder / "take.wav", folder / "marks.txt"
+def write_demo_take(samples: Path, take: Path) -> list[Mark]:
+    """Also writes the marks beside it, as Audacity labels in `marks.txt`."""
+    rng, steps = np.random.default_rng(0), [DRUMS[step] for step in "".join(_BARS)]
+    mix, marks = np.zeros(round((len(steps) * _STEP_SECONDS + 2) * RATE)), []
+    for number, drum in enumerate(steps):
+        files = sorted(samples.glob(f"{drum}-*"))
+        hit = read_audio(files[rng.integers(len(files))], RATE)[:RATE]
+        second = round(0.5 + number * _STEP_SECONDS + rng.normal(0, 0.008), 3)
+        mix[round(second * RATE) :][: len(hit)] += rng.uniform(0.4, 0.8) * hit
+        marks += [Mark(second, second, drum)] * (number < _MARKED_STEPS)
     with atomic_write(take) as file:
-        file.write(encode_audio(mix, _RATE))
-    write_text(labels, "".join(f"{at:.3f}\t{at:.3f}\t{name}\n" for at, name in sorted(marks)))
-    return take, labels
+        file.write(encode_audio(mix, RATE))
+    write_text(
+        take.with_name("marks.txt"), "".join(f"{m.start}\t{m.end}\t{m.label}\n" for m in marks)
+    )
+    return marks

@@ -26,18 +26,17 @@ class Method:
 
     name: str
     fit: Callable[[Floats, Ints], Scorer]
-    leave_one_out: Callable[[Floats, Ints], Floats] | None = None
     transductive: bool = False
 
 
 METHODS = {
     method.name: method
     for method in (
-        Method("kernel", kernel.fit, kernel.leave_one_out),
+        Method("kernel", kernel.fit),
         Method("prototype", prototype.fit),
         Method("simpleshot", simpleshot.fit),
         Method("matching", matching.fit),
-        Method("ridge", ridge.fit, ridge.leave_one_out),
+        Method("ridge", ridge.fit),
         Method("finetune", finetune.fit),
         Method("bd-cspn", bdcspn.fit, transductive=True),
         Method("laplacianshot", laplacianshot.fit, transductive=True),

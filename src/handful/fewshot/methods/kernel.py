@@ -6,9 +6,9 @@ examples the kernel is approximated, after Williams and Seeger (2001), so cost g
 
 import numpy as np
 
-from handful.arrays import Floats, Ints, one_hot, unit
+from handful.arrays import Floats, Ints, one_hot
 from handful.fewshot.methods import ridge
-from handful.fewshot.methods.shared import Scorer, on_sphere
+from handful.fewshot.methods.shared import Scorer, Solved, on_sphere
 
 WIDTH = 0.5
 PENALTY = 0.05
@@ -17,7 +17,10 @@ HANDICAP, WELL_COVERED = 0.1, 20
 
 
 def _likeness(vectors: Floats, landmarks: Floats) -> Floats:
-    return np.exp((vectors @ landmarks.T - 1) / WIDTH)
+    exponents = vectors @ landmarks.T
+    exponents -= 1
+    exponents /= WIDTH
+    return np.exp(exponents, out=exponents)
 
 
 def _handicap(sizes: Floats) -> Floats:
@@ -26,25 +29,29 @@ def _handicap(sizes: Floats) -> Floats:
     return handicap
 
 
-def _solve(examples: Floats, labels: Ints) -> tuple[Floats, Floats, Floats]:
+def _solve(examples: Floats, labels: Ints) -> tuple[Floats, ridge.Solution]:
+    if len(examples) <= MAX_LANDMARKS:
+        return examples, ridge.solve_by_example(_likeness(examples, examples), labels, PENALTY)
     # Taking the classes in turn keeps small ones among the landmarks.
     order = np.argsort(labels, kind="stable")
     turn = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
     landmarks = examples[order[np.argsort(turn, kind="stable")[:MAX_LANDMARKS]]]
     gram = _likeness(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
     basis = np.linalg.inv(np.linalg.cholesky(gram)).T
-    weights, held_out = ridge.solve(_likeness(examples, landmarks) @ basis, labels, PENALTY)
-    return landmarks, basis @ weights, held_out
+    features = np.empty((len(examples), len(landmarks)))
+    for start in range(0, len(examples), MAX_LANDMARKS):
+        block = slice(start, start + MAX_LANDMARKS)
+        features[block] = _likeness(examples[block], landmarks) @ basis
+    weights, held_out = ridge.solve_by_feature(features, labels, PENALTY)
+    return landmarks, (basis @ weights, held_out)
 
 
 @on_sphere
 def fit(examples: Floats, labels: Ints) -> Scorer:
-    landmarks, weights, _ = _solve(examples, labels)
-    handicap = _handicap(one_hot(labels).sum(axis=0))
-    return lambda queries: _likeness(queries, landmarks) @ weights - handicap
-
-
-def leave_one_out(examples: Floats, labels: Ints) -> Floats:
+    landmarks, (weights, held_out) = _solve(examples, labels)
     members = one_hot(labels)
-    held_out = _solve(unit(examples - examples.mean(axis=0)), labels)[2]
-    return held_out - _handicap(members.sum(axis=0) - members)
+    handicap = _handicap(members.sum(axis=0))
+    return Solved(
+        lambda queries: _likeness(queries, landmarks) @ weights - handicap,
+        lambda: held_out() - _handicap(members.sum(axis=0) - members),
+    )

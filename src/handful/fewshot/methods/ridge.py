@@ -1,35 +1,53 @@
 """Ridge regression onto the labels. Bertinetto et al., "Closed-form solvers" (R2-D2, 2019)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from handful.arrays import Floats, Ints, one_hot, unit
-from handful.fewshot.methods.shared import Scorer, on_sphere
+from handful.arrays import Floats, Ints, one_hot
+from handful.fewshot.methods.shared import Scorer, Solved, on_sphere
 
 PENALTY = 0.3
 
+Solution = tuple[Floats, Callable[[], Floats]]
+"""The weights and, on request, what each example would score had it been left out."""
 
-def solve(features: Floats, labels: Ints, penalty: float) -> tuple[Floats, Floats]:
-    """The weights, and what each example would score had it been left out."""
+
+def _aims(labels: Ints) -> tuple[Floats, Floats]:
+    """The targets, and weights by which every class counts the same, whatever its size."""
     members = one_hot(labels)
-    targets = members - 1 / members.shape[1]
-    # Every class counts the same, however many examples it has.
     sizes = members.sum(axis=0)
-    importance = np.sqrt(sizes.min() / sizes[labels])[:, None]
-    rows = features * importance
-    if len(rows) <= rows.shape[1]:
-        inverse = np.linalg.solve(rows @ rows.T + penalty * np.eye(len(rows)), rows).T
-    else:
-        inverse = np.linalg.solve(rows.T @ rows + penalty * np.eye(rows.shape[1]), rows.T)
-    weights = inverse @ (targets * importance)
-    leverage = np.einsum("ij,ji->i", rows, inverse)[:, None]
-    return weights, (features @ weights - leverage * targets) / (1 - leverage)
+    return members - 1 / len(sizes), np.sqrt(sizes.min() / sizes[labels])[:, None]
+
+
+def solve_by_example(gram: Floats, labels: Ints, penalty: float) -> Solution:
+    """From the examples' products with each other. There is a row of weights per example."""
+    targets, importance = _aims(labels)
+    system = gram + np.diag(penalty / importance[:, 0] ** 2)
+    weights = np.linalg.solve(system, targets)
+    return weights, lambda: targets - weights / np.linalg.inv(system).diagonal()[:, None]
+
+
+def solve_by_feature(features: Floats, labels: Ints, penalty: float) -> Solution:
+    """Cheaper when there are more examples than features. It scales `features` in place."""
+    targets, importance = _aims(labels)
+    features *= importance
+    inverse = np.linalg.inv(features.T @ features + penalty * np.eye(features.shape[1]))
+    weights = inverse @ (features.T @ (targets * importance))
+
+    def held_out() -> Floats:
+        blocks = np.array_split(features, 1 + len(features) // 2048)
+        leverage = np.concatenate([np.einsum("ij,ij->i", b @ inverse, b) for b in blocks])[:, None]
+        return np.asarray((features @ weights / importance - leverage * targets) / (1 - leverage))
+
+    return weights, held_out
 
 
 @on_sphere
 def fit(examples: Floats, labels: Ints) -> Scorer:
-    weights, _ = solve(examples, labels, PENALTY)
-    return lambda queries: queries @ weights
-
-
-def leave_one_out(examples: Floats, labels: Ints) -> Floats:
-    return solve(unit(examples - examples.mean(axis=0)), labels, PENALTY)[1]
+    if len(examples) > examples.shape[1]:
+        weights, held_out = solve_by_feature(examples.copy(), labels, PENALTY)
+    else:
+        shares, held_out = solve_by_example(examples @ examples.T, labels, PENALTY)
+        weights = examples.T @ shares
+    return Solved(lambda queries: queries @ weights, held_out)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +14,17 @@ Scorer = Callable[[Floats], Floats]
 Fit = Callable[[Floats, Ints], Scorer]
 
 
+@dataclass(frozen=True)
+class Solved:
+    """A scorer that also knows, without fitting again, each example's logits when left out."""
+
+    score: Scorer
+    held_out: Callable[[], Floats]
+
+    def __call__(self, queries: Floats) -> Floats:
+        return self.score(queries)
+
+
 def on_sphere(fit: Fit) -> Fit:
     """Gives a method vectors that are centred on the examples and scaled to length 1."""
 
@@ -20,7 +32,11 @@ def on_sphere(fit: Fit) -> Fit:
     def fit_on_sphere(examples: Floats, labels: Ints) -> Scorer:
         centre = examples.mean(axis=0)
         score = fit(unit(examples - centre), labels)
-        return lambda queries: score(unit(queries - centre))
+
+        def centred(queries: Floats) -> Floats:
+            return score(unit(queries - centre))
+
+        return Solved(centred, score.held_out) if isinstance(score, Solved) else centred
 
     return fit_on_sphere
 

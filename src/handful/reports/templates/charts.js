@@ -40,7 +40,7 @@ function curveChart(steps, series, chosen) {
       label(46 + 100 * n, 14, name, "start", `fill: ${stroke}`),
     ]),
     ...up.ticks.map((tick) => label(40, y(tick) + 4, short(tick), "end")),
-    ...across.ticks.map((tick) => label(x(tick), 159, short(tick))));
+    ...across.ticks.map((tick, n) => label(x(tick), 159, short(tick), n ? "end" : "start")));
 }
 
 function heatMap(rows, names, strongest) {
