@@ -127,3 +127,17 @@ def test_a_failed_save_leaves_the_old_file(kit, tmp_path, monkeypatch):
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [
         (path.name, b"earlier")
     ]
+
+
+def test_a_stored_version_2_file_still_finds_its_sounds():
+    time = np.arange(2000) / 16_000
+    boom = np.sin(2 * np.pi * 70 * time) * np.exp(-30 * time)
+    tss = np.random.default_rng(1).normal(0, 0.1, len(time)) * np.exp(-60 * time)
+    kit = handful.load(Path(__file__).with_name("version-2.handful"))
+    events = kit.find((np.concatenate([0 * boom, boom, tss, tss, boom]), 16_000))
+    assert [event.label for event in events] == ["boom", "tss", "tss", "boom"]
+
+
+def test_a_stored_file_of_melodies_opens():
+    kit = handful.load(Path(__file__).with_name("melodies.handful"))
+    assert [p.label for p in kit.classify(["5 5 6 5 11 5", "D E F# G A"])] == ["riff", "scale"]

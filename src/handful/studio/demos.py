@@ -1,6 +1,5 @@
 """Projects to try at once: the sounds of `handful demo`, and the built-in riffs."""
 
-
 from handful.library.draft import Draft
 from handful.media.collection import RIFFS_FILE, read_collection
 from handful.media.demo_library import write_demo_library

@@ -148,7 +148,11 @@ def fit(learner: Learner, folder: Path, watcher: Watcher | None = None) -> Histo
             use_distributed_sampler=False,
         )
         last = folder / LAST
-        trainer.fit(learner, ckpt_path=last if last.exists() else None)
+        try:
+            trainer.fit(learner, ckpt_path=last if last.exists() else None)
+        except SystemExit as error:
+            # Lightning turns Ctrl-C into an exit with status 1, which here means "done".
+            raise KeyboardInterrupt from error
     load_weights(learner, folder / BEST)
     return milestones.history
 

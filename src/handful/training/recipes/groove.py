@@ -34,6 +34,8 @@ _FORWARD_BATCH = 64
 class GrooveSettings(Settings):
     """`human_taps` and `imitation` are shares of lessons: with such taps, with an example."""
 
+    fewest_steps_between_validations: ClassVar[int] = 100
+
     steps: PositiveInt = 3000
     validate_every: PositiveInt = 500
     learning_rate: float = Field(3e-3, gt=0)

@@ -61,9 +61,10 @@ class Space:
         return {k: v[0] if isinstance(v, list) else v["low"] for k, v in self.searched.items()}
 
     def settings(self, kind: type[Settings], chosen: Mapping[str, Any]) -> Settings:
-        """A trial's. Each trains on one device, to its end, and is validated ten times."""
+        """A trial's. Each trains on one device, to its end, and is validated about ten times."""
         steps = resolve(kind, None, self.fixed | dict(chosen)).steps
-        usual = {"validate_every": max(1, steps // _VALIDATIONS), "stop_at": None}
+        interval = max(kind.fewest_steps_between_validations, steps // _VALIDATIONS)
+        usual = {"validate_every": interval, "stop_at": None}
         forced = {"devices": 1, "keep_checkpoints": True}
         return resolve(kind, None, usual | self.fixed | dict(chosen) | forced)
 

@@ -104,7 +104,7 @@ class Worker:
             if isinstance(error, RuntimeError) and not any(t in str(error) for t in _NO_MEMORY):
                 raise
             return self._fail(trial, "it ran out of memory")
-        except (HandfulError, KeyboardInterrupt, SystemExit):
+        except (HandfulError, KeyboardInterrupt):
             # The user's doing or the machine's, such as a full disk, and no fault of the trial.
             trial.set_user_attr("starts", starts)
             raise
