@@ -12,10 +12,20 @@ from handful.errors import HandfulError, cause
 PathLike = str | os.PathLike[str]
 
 
+def expanded(path: PathLike) -> str:
+    """With `~` as the home folder. A name such as "~draft.wav" stays what it is."""
+    name = os.fspath(path)
+    return name if "\0" in name else os.path.expanduser(name)  # noqa: PTH111
+
+
+def user_path(path: PathLike) -> Path:
+    return Path(expanded(path))
+
+
 @contextlib.contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
-    target = Path(path).expanduser().resolve()
+    target = user_path(path).resolve()
     if target.exists() and not target.is_file():
         raise HandfulError(f"cannot write {path}: it is not a plain file")
     draft = target.with_name(f".handful-{uuid.uuid4().hex}.part")
@@ -39,7 +49,7 @@ def turn_at(path: PathLike) -> contextlib.AbstractContextManager[object]:
     """Waits until no other process is changing the file. The lock is a hidden file beside it."""
     from filelock import FileLock
 
-    target = Path(path).expanduser().resolve()
+    target = user_path(path).resolve()
     lock = target.with_name(f".{target.name[:100]}.lock")
     return FileLock(lock) if target.is_file() else contextlib.nullcontext()
 
@@ -53,7 +63,7 @@ def check_not_input(output: PathLike, inputs: Iterable[PathLike]) -> None:
     """By any name: a link, another spelling or another letter case."""
     for source in inputs:
         with contextlib.suppress(OSError, ValueError):
-            if Path(output).expanduser().samefile(os.path.expanduser(source)):  # noqa: PTH111
+            if user_path(output).samefile(expanded(source)):
                 raise HandfulError(
                     f"{output} is an input, and would be overwritten. Choose another name."
                 )

@@ -24,7 +24,11 @@ WRITERS = {
     "groove": ("old.wav", "groove x.x.X.x. -o new.mid --audio old.wav"),
 }
 # The signal comes when a file is written but has not yet taken its place.
-AT_THE_WORST_MOMENT = "import os; os.fsync = lambda _: os.kill(os.getpid(), {})"
+# A shell starts its background jobs deaf to Ctrl-C, so the handler is put back.
+AT_THE_WORST_MOMENT = (
+    "import os, signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+    "os.fsync = lambda _: os.kill(os.getpid(), {})"
+)
 FAULTS = {
     "killed": (AT_THE_WORST_MOMENT.format(9), -9),
     "interrupted": (AT_THE_WORST_MOMENT.format(int(signal.SIGINT)), 130),

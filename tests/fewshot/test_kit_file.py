@@ -141,3 +141,21 @@ def test_a_stored_version_2_file_still_finds_its_sounds():
 def test_a_stored_file_of_melodies_opens():
     kit = handful.load(Path(__file__).with_name("melodies.handful"))
     assert [p.label for p in kit.classify(["5 5 6 5 11 5", "D E F# G A"])] == ["riff", "scale"]
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new"), [("vectors.npy", b"}", b"{"), ("examples/0", b"1 1 2 1 1 7", b"0 0")]
+)
+def test_a_torn_array_or_an_emptied_example_is_named(tmp_path, member, old, new):
+    stored = zipfile.ZipFile(Path(__file__).with_name("melodies.handful"))
+    with stored, zipfile.ZipFile(tmp_path / "kit.handful", "w") as archive:
+        for name in stored.namelist():
+            archive.writestr(name, stored.read(name).replace(old, new, name == member))
+    with pytest.raises(HandfulError, match=r"damaged|no notes"):
+        handful.load(tmp_path / "kit.handful").explain("1 2 3")
+
+
+def test_a_name_may_start_with_a_tilde(kit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kit.save("~draft.handful")
+    assert handful.load("~draft.handful").classes == kit.classes

@@ -137,6 +137,7 @@ def test_midi_played_to_no_click_is_felt_at_its_own_tempo():
     [
         ("....", {}, "has no taps"),
         ("x..x..y.", {}, "'y' is no tap"),
+        ("~,.|.X|o.\0", {}, "no such file"),
         ("missing.mid", {}, "no such file"),
         ((np.zeros(RATE), RATE), {}, "silent"),
         (read_score(midi_file(b"")), {}, "has no taps"),
@@ -148,7 +149,7 @@ def test_midi_played_to_no_click_is_felt_at_its_own_tempo():
         ("x.x.", {"meter": "waltz"}, "3/4"),
         ("x.x.", {"model": "nowhere"}, "cannot read the model"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_refusals_name_their_cause(taps, options, message):
     with pytest.raises(handful.HandfulError, match=message):

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import shutil
 from collections import Counter
@@ -5,6 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import RATE, encoded, tone, write
+from hypothesis import given
+from hypothesis import strategies as st
 
 from handful import HandfulError
 from handful.media.collection import read_collection
@@ -110,3 +113,32 @@ def test_long_lists_of_inner_folders_are_the_classes(tmp_path, inner, depth, cla
         for number in range(inner):
             write(tmp_path / top / str(number) / "x.wav", SOUND)
     assert len({example.label for example in read_collection(tmp_path, depth=depth)}) == classes
+
+
+PIECES = [
+    "path",
+    "label",
+    "a.wav",
+    "1 3 5",
+    '"',
+    ",",
+    ";",
+    "\n",
+    "\0",
+    "~",
+    "{",
+    "}",
+    "[",
+    "]",
+    ":",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.sampled_from([".csv", ".json"]))
+def test_any_table_is_read_or_refused_clearly(tmp_path_factory, pieces, suffix):
+    start = "path,label\n" if suffix == ".csv" else '{"a": '
+    file = write(
+        tmp_path_factory.mktemp("table") / f"t{suffix}", (start + "".join(pieces)).encode()
+    )
+    with contextlib.suppress(HandfulError):
+        assert all(example.label for example in read_collection(file))

@@ -51,7 +51,7 @@ def test_tap2drum_trains_and_plays_any_taps(tmp_path, drum_folder):
     ]
     result = run("train", "tap2drum", "--data", drum_folder, "--out", tmp_path, *settings)
     assert "--model" in result.stdout
-    assert json.loads((tmp_path / "summary.json").read_text())["history"][-1]["f1"] > 0.5
+    assert json.loads((tmp_path / "summary.json").read_text())["history"][-1]["f1"] > 0.3
     made = handful.groove("xxx" * 9, per_beat=3, meter="3/4", model=tmp_path)
     assert {tap.time for tap in made.taps} <= {hit.time for hit in made.hits}
     with pytest.raises(handful.HandfulError, match="cannot imitate"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from handful.encoders.cache import cache_folder
 from handful.encoders.onnx import OnnxEncoder
 from handful.errors import HandfulError, needs_extra
-from handful.files import atomic_write
+from handful.files import atomic_write, user_path
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def backbone_encoder(model_name: str) -> OnnxEncoder:
 
 def _kept_file(model_name: str) -> Path:
     # A model in a local folder may be replaced by a better one.
-    local = sorted(path for path in Path(model_name).expanduser().glob("*") if path.is_file())
+    local = sorted(path for path in user_path(model_name).glob("*") if path.is_file())
     state = [(str(path.resolve()), path.stat().st_mtime_ns) for path in local]
     digest = hashlib.sha256(ascii((_EXPORT_VERSION, model_name, state)).encode()).hexdigest()
     return cache_folder() / "models" / f"{digest[:24]}.onnx"

@@ -11,7 +11,7 @@ from handful.encoders.base import Encoder
 from handful.encoders.function import Function, FunctionEncoder
 from handful.encoders.onnx import OnnxEncoder
 from handful.errors import HandfulError, cause, needs_extra
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.media.items import Item, main_kind
 from handful.media.kinds import Kind
 
@@ -91,7 +91,7 @@ def choose_encoder(choice: EncoderChoice, items: Sequence[Item] = ()) -> Encoder
 
 
 def _trained_encoder(name: str) -> OnnxEncoder:
-    path = Path(name).expanduser()
+    path = user_path(name)
     if not path.exists():
         raise HandfulError(
             f"no encoder {name!r}. Give {', '.join(_NAMED_KINDS)}, the folder of a training "

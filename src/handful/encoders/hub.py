@@ -1,7 +1,6 @@
 """Loading pretrained models with Transformers, which also wraps timm's."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,6 +8,7 @@ import transformers
 
 from handful import progress
 from handful.errors import HandfulError
+from handful.files import user_path
 
 
 def load_pretrained(name: str, processor_class: str, purpose: str) -> tuple[Any, Any]:
@@ -18,7 +18,7 @@ def load_pretrained(name: str, processor_class: str, purpose: str) -> tuple[Any,
     # Its bar for a download is welcome on a terminal; the one for every load is noise in a log.
     if not (progress.shown and sys.stderr.isatty()):
         library.logging.disable_progress_bar()
-    location = Path(name).expanduser() if name.startswith("~") else name
+    location = user_path(name) if name.startswith("~") else name
     try:
         # A .handful file can name any model, so neither its code nor its pickles are run.
         processor = getattr(library, processor_class).from_pretrained(

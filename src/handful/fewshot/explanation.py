@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from handful.arrays import Floats, Ints, class_means, unit
-from handful.encoders.base import Encoder
+from handful.encoders.base import Encoder, Views
 from handful.encoders.onnx import MELODY_TRAITS, OnnxEncoder
+from handful.errors import HandfulError
 from handful.media.collection import Example
 from handful.media.items import Item
 
@@ -85,6 +86,7 @@ class Explainer:
         return class_means(rows, self._labels[chosen]).astype(np.float32)
 
     def _row(self, item: Item) -> Floats:
-        views = self._encoder.prepare(item)
-        assert views is not None
+        views = item.attempt(self._encoder.kind, self._encoder.prepare)
+        if not isinstance(views, Views):
+            raise HandfulError(f"{item.name} cannot be read again: {views or 'it has no notes'}")
         return views.arrays[0]

@@ -11,13 +11,14 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, get_args
 
 import numpy as np
 
 from handful.arrays import Floats
 from handful.errors import HandfulError, cause
-from handful.files import PathLike, atomic_write
+from handful.files import PathLike, atomic_write, user_path
 from handful.media.audio import Audio
 from handful.media.collection import Example
 from handful.media.items import ZIP_ERRORS, Item
@@ -98,7 +99,7 @@ def _stored(
 
 def read_kit(path: PathLike) -> Contents:
     try:
-        file = Path(path).expanduser().open("rb")
+        file = user_path(path).open("rb")
     except OSError as error:
         raise HandfulError(f"cannot open {path}: {cause(error)}") from error
     try:
@@ -107,7 +108,7 @@ def read_kit(path: PathLike) -> Contents:
             if unpacked > min(2 * MAX_BYTES, _MAX_EXPANSION * file.seek(0, io.SEEK_END)):
                 raise ValueError("it unpacks to far more than any classifier")
             return _parse(archive, path)
-    except (*ZIP_ERRORS, LookupError, TypeError, ValueError, MemoryError) as error:
+    except (*ZIP_ERRORS, LookupError, TypeError, ValueError, MemoryError, TokenError) as error:
         raise HandfulError(f"{path} is damaged, or is not a .handful file ({error})") from error
 
 

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from numpy.random import Generator
 
 from handful.errors import HandfulError, UnreadableError, needs_extra
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.grooves.bars import bar_of
 from handful.grooves.grid import WINDOW_STEPS
 from handful.grooves.hits import STEP, Hits
@@ -74,7 +74,7 @@ class DrumData:
 
     def __init__(self, data: PathLike) -> None:
         self._name = os.fspath(data)
-        path = Path(data).expanduser()
+        path = user_path(data)
         if self._name == NAME and not path.exists():
             with needs_extra("train", "Downloading a data set"):
                 from handful.library.downloads import data_folder, fetch

@@ -11,7 +11,7 @@ import numpy as np
 from handful.arrays import Floats
 from handful.encoders.onnx import METADATA_KEY, open_session
 from handful.errors import HandfulError, cause
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.grooves.hits import STEP
 from handful.grooves.kit import (
     MANNERS,
@@ -102,7 +102,7 @@ class DrummerModel:
 
 def choose_model(choice: PathLike | None) -> DrummerModel:
     name = SHIPPED if choice is None else os.fspath(choice)
-    path = Path(name).expanduser()
+    path = user_path(name)
     if name == SHIPPED and not (path / RUN_DRUMMER_NAME).exists():
         path = Path(__file__).with_name("weights")
     file = path / RUN_DRUMMER_NAME if path.is_dir() else path

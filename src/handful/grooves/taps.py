@@ -9,7 +9,7 @@ import numpy as np
 
 from handful.arrays import Floats
 from handful.errors import HandfulError, UnreadableError
-from handful.files import PathLike
+from handful.files import PathLike, expanded
 from handful.grooves.bars import bar_of, bars_of
 from handful.grooves.hits import STEP, TOGETHER_SECONDS, Hits
 from handful.grooves.slots import Bar
@@ -97,7 +97,7 @@ def read_taps(taps: TapsInput, timing: Timing) -> Taps:
 
 def input_item(source: object) -> Item:
     if isinstance(source, str | os.PathLike):
-        return file_item(os.path.expanduser(source))  # noqa: PTH111
+        return file_item(expanded(source))
     return gather([source])[0]  # type: ignore[list-item]
 
 

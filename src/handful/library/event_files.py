@@ -11,7 +11,7 @@ import numpy as np
 
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, by_recording
-from handful.files import PathLike, atomic_write, write_text
+from handful.files import PathLike, atomic_write, user_path, write_text
 from handful.library.sorting import folder_names, numbered
 from handful.media.audio import mono_blocks
 from handful.media.drum_notes import Notes, drum_notes
@@ -115,7 +115,7 @@ def save_clips(events: Iterable[Event], folder: PathLike) -> list[Path]:
         stem = folder_names([name := PurePath(item.name).stem[:50] or "event"])[name]
         try:
             for event, data in zip(own, _clips(item, own), strict=True):
-                place = Path(folder).expanduser() / folders[event.label]
+                place = user_path(folder) / folders[event.label]
                 paths = (place / name for name in numbered(f"{stem} {event.start:09.3f}", ".wav"))
                 path = next(p for p in paths if not p.exists() or _holds(p, data))
                 if not path.exists():

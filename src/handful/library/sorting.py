@@ -15,7 +15,7 @@ from pathvalidate import sanitize_filename
 from handful.encoders.cache import cache_folder
 from handful.errors import HandfulError, cause
 from handful.fewshot.classifier import NONE_OF_THESE, Classifier, Prediction
-from handful.files import PathLike, write_text
+from handful.files import PathLike, user_path, write_text
 from handful.library.journal import Action, Journal, Step, exclusive
 from handful.library.placing import copy_file, move_file, same_content
 from handful.media.items import Item
@@ -63,7 +63,7 @@ def sorting(
     """As `sort`, one file at a time."""
     if action not in get_args(Action):
         raise HandfulError(f"action is copy, link or move, not {action!r}")
-    root = Path(into).expanduser()
+    root = user_path(into)
     folders = folder_names(classifier.classes)
     items = gather(
         inputs, classifier.kind, skip=[root, *(root / name for name in folders.values())]

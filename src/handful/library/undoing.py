@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handful.errors import HandfulError, cause
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.library.journal import JOURNAL_NAME, Journal, Step, exclusive
 from handful.library.placing import move_file, same_content
 from handful.progress import track
@@ -29,7 +29,7 @@ def undo_sort(folder: PathLike) -> Undone:
     Example:
         handful.undo_sort("sorted/")
     """
-    root = Path(folder).expanduser()
+    root = user_path(folder)
     if not (root / JOURNAL_NAME).is_file():
         raise HandfulError(f"there is no sort to undo in {root}")
     with exclusive(root):

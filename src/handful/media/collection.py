@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handful.errors import HandfulError, UnreadableError
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.media.items import Item, main_kind
 from handful.media.kinds import Kind, kind_of_name, plural, prevailing
 from handful.media.manifest import read_manifest
@@ -59,7 +59,7 @@ def read_collection(
         return _from_mapping(collection, kind)
     if not isinstance(collection, str | os.PathLike):
         raise HandfulError("examples are a folder, a zip file, a CSV or a dict of class to inputs")
-    path = RIFFS_FILE if is_riffs(collection) else Path(collection).expanduser()
+    path = RIFFS_FILE if is_riffs(collection) else user_path(collection)
     if path.is_dir():
         examples = _from_tree(path, list(folder_items(str(path))), kind, depth)
     elif is_archive(path):

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from handful.errors import HandfulError
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.media.tables import read_table_text, records
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class Mark:
 def read_marks(labels: Labels, recording: str = "") -> list[Mark]:
     """In order of time. From a table of several recordings, the rows of `recording` are taken."""
     if isinstance(labels, str | os.PathLike):
-        origin, found = str(labels), _from_file(Path(labels).expanduser(), recording)
+        origin, found = str(labels), _from_file(user_path(labels), recording)
     elif isinstance(labels, Iterable):
         origin, found = "labels", (_from_memory(entry, n) for n, entry in enumerate(labels))
     else:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handful.errors import HandfulError, UnreadableError, cause
-from handful.files import PathLike
+from handful.files import PathLike, expanded
 from handful.media.audio import Audio
 from handful.media.items import ZIP_ERRORS, Item, Packed, main_kind
 from handful.media.kinds import SIGNATURE_BYTES, Kind, kind_of_name, kind_of_start
@@ -40,7 +40,7 @@ def gather(inputs: Inputs, kind: Kind | None = None, *, skip: Collection[Path] =
             items.append(ready)
         elif not isinstance(entry, str | os.PathLike):
             items.append(_in_memory(entry, position))
-        elif (inside := _inside(path := os.path.expanduser(entry), kind, skip)) is None:  # noqa: PTH111
+        elif (inside := _inside(path := expanded(entry), kind, skip)) is None:
             items.append(file_item(path))
         else:
             found.update(range(len(items), len(items) + len(inside)))

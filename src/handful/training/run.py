@@ -13,7 +13,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from handful.errors import HandfulError, cause
-from handful.files import PathLike, write_text
+from handful.files import PathLike, user_path, write_text
 from handful.training.recipes import choose_recipe
 from handful.training.settings import MACHINE_SETTINGS, resolve
 from handful.training.trainer import LAST, fit
@@ -52,7 +52,7 @@ def is_first_process() -> bool:
 
 def data_source(data: PathLike) -> str:
     """A path that holds from any working folder, or the name of a data set to download."""
-    path = Path(data).expanduser()
+    path = user_path(data)
     return str(path.resolve()) if path.exists() else os.fspath(data)
 
 
@@ -69,7 +69,7 @@ def train(
     """
     learner_type = choose_recipe(recipe)
     resolved = resolve(learner_type.settings_type, config, settings)
-    folder, source = Path(out).expanduser(), data_source(data)
+    folder, source = user_path(out), data_source(data)
     plan = {"recipe": recipe, "data": source, "settings": resolved.model_dump(mode="json")}
     first = is_first_process()
     with _claimed(folder, plan) if first else contextlib.nullcontext():

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from handful.errors import HandfulError, cause
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 
 
 class Settings(BaseModel):
@@ -63,7 +63,7 @@ def plain_name(name: str) -> str:
 
 def read_settings(file: Path) -> dict[str, Any]:
     try:
-        text = file.expanduser().read_text(encoding="utf-8-sig")
+        text = user_path(file).read_text(encoding="utf-8-sig")
         values = json.loads(text) if file.suffix.lower() == ".json" else tomllib.loads(text)
     except OSError as error:
         raise HandfulError(f"cannot read {file}: {cause(error)}") from error

@@ -8,7 +8,7 @@ import numpy as np
 
 from handful.arrays import Floats
 from handful.errors import HandfulError
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.grooves.hits import Hit
 from handful.grooves.kit import CLOSED, OPEN, PEDAL, VOICES
 from handful.grooves.playback import synthesis
@@ -29,7 +29,7 @@ def choose_kit(kit: PathLike | None) -> tuple[Sampler, list[Path]]:
     """With the files that it reads."""
     if kit is None:
         return synthesis.sound, []
-    if (path := Path(kit).expanduser()).is_dir():
+    if (path := user_path(kit)).is_dir():
         from handful.grooves.playback.samples import SampleKit
 
         samples = SampleKit(path)

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from handful.errors import HandfulError
-from handful.files import PathLike, write_text
+from handful.files import PathLike, user_path, write_text
 from handful.reports.page import write_page
 from handful.training.learner import DivergedError, Learner
 from handful.training.recipes.drumming import DrumLearner
@@ -64,7 +63,7 @@ def select(
         raise HandfulError("epoch is loss, gap or best, and smoothing is from 0 to just below 1")
     if steps is not None and not (retrain and steps > 0):
         raise HandfulError("steps is a number above 0, and only for retraining")
-    sweep = Path(folder).expanduser()
+    sweep = user_path(folder)
     plan, done = read_plan(sweep), read_sweep(sweep, storage)
     objective, ledger = done.objective, TestLedger(sweep, test)
     if test is not None and issubclass(plan.learner_type, DrumLearner):

@@ -13,7 +13,7 @@ import optuna
 from filelock import FileLock
 
 from handful.errors import HandfulError, cause
-from handful.files import PathLike
+from handful.files import PathLike, user_path
 from handful.training.recipes import choose_recipe
 from handful.training.run import SCRATCH, data_source
 from handful.training.settings import plain_name
@@ -83,7 +83,7 @@ def sweep(
     if (trials is not None and trials < 1) or (minutes is not None and not minutes > 0):
         raise HandfulError("a budget of trials or minutes must be more than 0")
     deadline = time.monotonic() + 60 * (minutes or float("inf"))
-    folder = Path(out).expanduser()
+    folder = user_path(out)
     searched = Space.of(choose_recipe(recipe), space, _found(after, fix) | settings)
     wanted = new_plan(recipe, data_source(data), searched, name, storage)
     plan, first = _settled(folder, wanted), wanted.settings(searched.first())
@@ -178,7 +178,7 @@ def _found(after: PathLike | None, names: Sequence[str]) -> dict[str, Any]:
         )
     if after is None:
         return {}
-    if (best := read_sweep(Path(after).expanduser()).best) is None:
+    if (best := read_sweep(user_path(after)).best) is None:
         raise HandfulError(f"{after} has no finished run")
     if unknown := [name for name in map(plain_name, names) if name not in best.settings]:
         raise HandfulError(f"{after} did not search {unknown[0]}, but {', '.join(best.settings)}")
