@@ -22,7 +22,7 @@ from handful.progress import track
 
 log = logging.getLogger(__name__)
 
-_CHUNK = 32
+_CHUNK = 64
 _MAX_WORKERS = 8
 _WORTH_HELPERS = 1000
 

@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 NONE_OF_THESE = "none of these"
 MAX_TRANSDUCTIVE_BATCH = 2000
 
-_BATCH = 32
+_BATCH = 64
 
 
 class _Fitted:
