@@ -196,3 +196,9 @@ def test_evaluation_stands_beside_silence(drum_folder):
     assert systems["model with example"]["f1"] > 0.8
     assert figures["f1"] == systems["model"]["f1"] > 0.2
     assert "silence" in run("evaluate", drum_folder, "--model", "groove").stdout
+
+
+def test_a_run_folder_named_groove_does_not_replace_the_default(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "groove" / "drummer.onnx", b"not a model")
+    assert handful.groove("x.x.").hits

@@ -109,11 +109,17 @@ class Groove:
     def _played(self) -> Hits:
         heard, rng = self._heard, np.random.default_rng(self.seed)
         if self.temperature:
-            strokes = sampled(heard.expected, heard.tapped, heard.places, self.temperature, rng)
+            strokes = sampled(heard.expected, heard.tapped, heard.in_bar, self.temperature, rng)
         else:
             strokes = likeliest(heard.expected.strokes, heard.tapped, self._threshold)
         played = struck(
-            strokes, heard.expected, heard.beats, heard.tapped, min(self.temperature, 1), rng
+            strokes,
+            heard.expected,
+            heard.beats,
+            heard.in_bar,
+            heard.tapped,
+            min(self.temperature, 1),
+            rng,
         )
         return tightened(played, self._taps, self.tighten) if self.tighten else played
 

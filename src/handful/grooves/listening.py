@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from handful.arrays import Floats, Ints
+from handful.arrays import Floats
 from handful.errors import HandfulError
 from handful.grooves.hits import STEP, Hits
 from handful.grooves.models import DrummerModel
@@ -26,11 +26,11 @@ _LONGEST_FILLED_BARS = 2
 
 @dataclass(frozen=True, eq=False)
 class Heard:
-    """Per slot: its beat, whether it is a tap, and its sixteenth within its bar."""
+    """Per slot: its beat, whether it is a tap, and its beat within its bar."""
 
     beats: Floats
     tapped: NDArray[np.bool_]
-    places: Ints
+    in_bar: Floats
     expected: Expectation
 
 
@@ -57,10 +57,11 @@ def listen(
     for number, expected in _by_bar(slots, lines, model, example, style, fill):
         own = slots[number]
         kept = (own.tapped | fill) & (own.beats + lines[number] < end - 0.01)
-        places = np.rint(own.beats / STEP).astype(np.int64)
-        parts.append([x[kept] for x in (own.beats + lines[number], own.tapped, places, *expected)])
-    beats, tapped, places, *arrays = map(np.concatenate, zip(*parts, strict=True))
-    return Heard(beats, tapped, places, Expectation(*arrays))
+        parts.append(
+            [x[kept] for x in (own.beats + lines[number], own.tapped, own.beats, *expected)]
+        )
+    beats, tapped, in_bar, *arrays = map(np.concatenate, zip(*parts, strict=True))
+    return Heard(beats, tapped, in_bar, Expectation(*arrays))
 
 
 def _by_bar(

@@ -103,7 +103,7 @@ class DrummerModel:
 def choose_model(choice: PathLike | None) -> DrummerModel:
     name = SHIPPED if choice is None else os.fspath(choice)
     path = user_path(name)
-    if name == SHIPPED and not (path / RUN_DRUMMER_NAME).exists():
+    if choice is None or (name == SHIPPED and not (path / RUN_DRUMMER_NAME).exists()):
         path = Path(__file__).with_name("weights")
     file = path / RUN_DRUMMER_NAME if path.is_dir() else path
     try:

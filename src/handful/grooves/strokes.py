@@ -45,7 +45,7 @@ def likeliest(logits: Floats, tapped: NDArray[np.bool_], threshold: float) -> In
 def sampled(
     expected: Expectation,
     tapped: NDArray[np.bool_],
-    places: Ints,
+    in_bar: Floats,
     temperature: float,
     rng: Generator,
 ) -> Ints:
@@ -53,8 +53,8 @@ def sampled(
     manners = expected.manners.mean(axis=0)
     manner = np.argmax(manners + temperature * rng.gumbel(size=len(manners)))
     logits = _without_rests(expected.strokes + expected.tilts[:, manner] @ STROKES.T, tapped)
-    luck, fresh = dict[int, Floats](), rng.random(len(places)) < _RESTLESSNESS * temperature
-    for slot, place in enumerate(places.tolist()):
+    luck, fresh = dict[int, Floats](), rng.random(len(in_bar)) < _RESTLESSNESS * temperature
+    for slot, place in enumerate(np.rint(in_bar / STEP).astype(int).tolist()):
         if fresh[slot] or place not in luck:
             luck[place] = temperature * rng.gumbel(size=len(STROKES))
         logits[slot] += luck[place]
@@ -65,6 +65,7 @@ def struck(
     strokes: Ints,
     expected: Expectation,
     beats: Floats,
+    in_bar: Floats,
     tapped: NDArray[np.bool_],
     looseness: float = 0,
     rng: Generator | None = None,
@@ -78,7 +79,7 @@ def struck(
     leads = offsets[np.arange(len(beats)), velocities.argmax(axis=1)]
     offsets = np.where(tapped[:, None], (offsets - leads[:, None]).clip(-0.02, 0.02), offsets)
     # No hit strays into the next sixteenth, where it could ask for a third hand.
-    to_step = np.floor(beats / STEP + 0.5)[:, None] * STEP - beats[:, None]
+    to_step = (np.floor(in_bar / STEP + 0.5) * STEP - in_bar)[:, None]
     offsets = offsets.clip(np.minimum(to_step - _REACH, 0), np.maximum(to_step + _REACH, 0))
     slots, voices = np.nonzero(velocities)
     return Hits.sorted(beats[slots] + offsets[slots, voices], velocities[slots, voices], voices)

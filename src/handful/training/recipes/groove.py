@@ -158,7 +158,11 @@ class GrooveLearner(DrumLearner):
                 expected = Expectation(*(array[: len(slots)] for array in arrays))
                 strokes = likeliest(expected.strokes, slots.tapped, self.settings.threshold)
                 grids.append(
-                    on_grid(struck(strokes * slots.tapped, expected, slots.beats, slots.tapped))
+                    on_grid(
+                        struck(
+                            strokes * slots.tapped, expected, slots.beats, slots.beats, slots.tapped
+                        )
+                    )
                 )
         return np.stack(grids)
 
