@@ -49,9 +49,11 @@ def test_a_killed_run_resumes_to_the_same_weights(instruments, tmp_path):
         process.kill()
     with pytest.raises(HandfulError, match="unfinished run with steps = 60"):
         handful.train("tinysol", data=instruments, out=tmp_path / "a", **settings | {"steps": 9})
-    resumed = handful.train("tinysol", data=instruments, out=tmp_path / "a", **settings)
-    handful.train("tinysol", data=instruments, out=tmp_path / "b", **settings)
-    assert [figures["step"] for figures in resumed.history] == list(range(0, 61, 5))
+    # In fresh processes too: other thread counts round differently, and training magnifies that.
+    for name in "ab":
+        run("train", "tinysol", "--data", instruments, "--out", tmp_path / name, *options)
+    history = json.loads((tmp_path / "a/summary.json").read_text())["history"]
+    assert [figures["step"] for figures in history] == list(range(0, 61, 5))
     torch.testing.assert_close(weights(tmp_path / "a"), weights(tmp_path / "b"), atol=1e-4, rtol=0)
 
 
