@@ -1,7 +1,6 @@
 """A classifier in the making, which may have one class, or classes with no example yet."""
 
 import functools
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +15,7 @@ from handful.fewshot.classifier import Classifier
 from handful.fewshot.methods import Method, choose_method
 from handful.fewshot.taught import Taught, distinct, learn, read_taught, write_taught
 from handful.files import PathLike
-from handful.media.collection import Example
+from handful.media.collection import Example, composed
 from handful.media.kinds import BLANK
 
 
@@ -109,6 +108,6 @@ class Draft:
 
 def class_name(typed: str) -> str:
     """As class folders are read, so that a typed name and a folder's name are one class."""
-    if not (name := unicodedata.normalize("NFC", typed.strip())):
+    if not (name := composed(typed.strip())):
         raise HandfulError("a class needs a name")
     return name

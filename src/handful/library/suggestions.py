@@ -11,7 +11,7 @@ import numpy as np
 
 from handful.arrays import Floats, Ints, unit
 from handful.fewshot.classifier import Classifier
-from handful.fewshot.methods.kernel import PENALTY, WIDTH
+from handful.fewshot.methods.kernel import PENALTY, likeness
 from handful.library.shelf import Shelf
 
 _POOL, _MOST_EXAMPLES = 500, 500
@@ -60,7 +60,7 @@ def _covariance(examples: Floats, pool: Floats) -> Floats:
     """What is still unknown of the pool, once the examples are known."""
     both, count = np.concatenate([examples, pool]), len(examples)
     directions = unit(both - both.mean(axis=0))
-    kernel = np.exp((directions @ directions.T - 1) / WIDTH).astype(np.float64)
+    kernel = likeness(directions, directions).astype(np.float64)
     known, across = kernel[:count, :count] + PENALTY * np.eye(count), kernel[:count, count:]
     covariance: Floats = kernel[count:, count:] - across.T @ np.linalg.solve(known, across)
     return covariance

@@ -94,9 +94,10 @@ def manifest_examples(file: Path, base: Path | None = None) -> list[Example]:
     spellings: dict[str, str] = {}
     examples = {}
     for row in read_manifest(file, base):
-        label = spellings.setdefault(_composed(row.label).casefold(), _composed(row.label))
-        examples[row.path, label] = (typed_item(row.path) or file_item(row.path), label, row.group)
-    return [Example(tune, *row[1:]) for row in examples.values() for tune in each_tune(row[0])]
+        label = spellings.setdefault(composed(row.label).casefold(), composed(row.label))
+        tunes = each_tune(typed_item(row.path) or file_item(row.path))
+        examples[row.path, label] = [Example(tune, label, row.group) for tune in tunes]
+    return [example for listed in examples.values() for example in listed]
 
 
 def _from_json(file: Path, kind: Kind | None) -> list[Example]:
@@ -111,7 +112,7 @@ def _from_json(file: Path, kind: Kind | None) -> list[Example]:
     return _from_mapping({k: [entry(v, k) for v in values] for k, values in classes.items()}, kind)
 
 
-def _composed(name: str) -> str:
+def composed(name: str) -> str:
     """macOS stores an accent apart from its letter; keyboards type them as one."""
     return unicodedata.normalize("NFC", name)
 
@@ -147,7 +148,7 @@ def _from_tree(
         placed = _with_tunes(placed)
     depth = depth or _likely_depth({folders for folders, _ in placed if folders})
     examples = [
-        Example(item, _composed("/".join(folders[:depth]))) for folders, item in placed if folders
+        Example(item, composed("/".join(folders[:depth]))) for folders, item in placed if folders
     ]
     if examples and (loose := [item.name for folders, item in placed if not folders]):
         log.warning("left out %d in no class folder, such as %s", len(loose), loose[0])

@@ -16,7 +16,7 @@ MAX_LANDMARKS = 1536
 HANDICAP, WELL_COVERED = 0.1, 20
 
 
-def _likeness(vectors: Floats, landmarks: Floats) -> Floats:
+def likeness(vectors: Floats, landmarks: Floats) -> Floats:
     exponents = vectors @ landmarks.T
     exponents -= 1
     exponents /= WIDTH
@@ -31,17 +31,17 @@ def _handicap(sizes: Floats) -> Floats:
 
 def _solve(examples: Floats, labels: Ints) -> tuple[Floats, ridge.Solution]:
     if len(examples) <= MAX_LANDMARKS:
-        return examples, ridge.solve_by_example(_likeness(examples, examples), labels, PENALTY)
+        return examples, ridge.solve_by_example(likeness(examples, examples), labels, PENALTY)
     # Taking the classes in turn keeps small ones among the landmarks.
     order = np.argsort(labels, kind="stable")
     turn = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
     landmarks = examples[order[np.argsort(turn, kind="stable")[:MAX_LANDMARKS]]]
-    gram = _likeness(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
+    gram = likeness(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
     basis = np.linalg.inv(np.linalg.cholesky(gram)).T
     features = np.empty((len(examples), len(landmarks)))
     for start in range(0, len(examples), MAX_LANDMARKS):
         block = slice(start, start + MAX_LANDMARKS)
-        features[block] = _likeness(examples[block], landmarks) @ basis
+        features[block] = likeness(examples[block], landmarks) @ basis
     weights, held_out = ridge.solve_by_feature(features, labels, PENALTY)
     return landmarks, (basis @ weights, held_out)
 
@@ -52,6 +52,6 @@ def fit(examples: Floats, labels: Ints) -> Scorer:
     members = one_hot(labels)
     handicap = _handicap(members.sum(axis=0))
     return Solved(
-        lambda queries: _likeness(queries, landmarks) @ weights - handicap,
+        lambda queries: likeness(queries, landmarks) @ weights - handicap,
         lambda: held_out() - _handicap(members.sum(axis=0) - members),
     )
