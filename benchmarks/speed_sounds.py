@@ -38,9 +38,8 @@ print(len(kit.classify(sys.argv[2])) / (time.perf_counter() - started))
 # The limit that decoding sets: one core's rate at that alone, times the cores.
 DECODING = """
 import sys, time, pathlib
-from handful.encoders.compute import keep_freed_memory
-from handful.encoders.pipeline import worker_count
 from handful.media.audio import read_audio
+from handful.parallel import keep_freed_memory, worker_count
 files = sorted(pathlib.Path(sys.argv[1]).rglob("*.*"))[:1500]
 keep_freed_memory()
 started = time.perf_counter()

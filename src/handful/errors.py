@@ -16,6 +16,11 @@ def cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
+def described(error: OSError) -> str:
+    """For one that no caller expected, and so none has put into words."""
+    return f"{error.filename or 'input or output'}: {cause(error)}"
+
+
 @contextlib.contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     """Turns a failed import into advice on what to install."""

@@ -60,6 +60,29 @@ def test_a_stored_version_1_file_opens(samples):
     assert labels == ["kick", "hat"]
 
 
+def test_an_older_file_is_embedded_anew_only_once(kit_file, tmp_path, decoded):
+    older = {"encoder": {"name": "sound", "identity": "older"}}
+    old = rewritten(kit_file, tmp_path / "old.handful", older)
+    assert handful.load(old).review() == handful.load(old).review()
+    assert len(decoded) == 25
+
+
+def test_a_lazy_classifier_does_all_that_a_loaded_one_does(kit_file, kit, examples, tmp_path):
+    file = tmp_path / "kit.handful"
+    kit.save(file)
+    lazy = handful.load(file, lazy=True)
+    assert not any(isinstance(example.item.content, bytes) for example in lazy.examples)
+    assert lazy.classify(examples / "hat") == kit.classify(examples / "hat")
+    lazy.add(examples)
+    lazy.save(tmp_path / "again.handful")
+    assert (tmp_path / "again.handful").read_bytes() == file.read_bytes()
+    damaged = bytearray(file.read_bytes())
+    damaged[2000] ^= 1
+    (tmp_path / "damaged.handful").write_bytes(damaged)
+    with pytest.raises(handful.HandfulError, match="damaged"):
+        handful.load(tmp_path / "damaged.handful", lazy=True)
+
+
 def test_a_newer_file_is_refused(kit_file, tmp_path):
     with pytest.raises(HandfulError, match="newer Handful"):
         handful.load(rewritten(kit_file, tmp_path / "new.handful", {"version": 3}))

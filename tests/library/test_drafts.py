@@ -6,6 +6,7 @@ import handful
 from handful.library.draft import Draft
 from handful.library.takes import split_take
 from handful.media.collection import read_collection
+from handful.media.demo_take import write_demo_take
 from handful.media.items import Item
 
 
@@ -28,6 +29,22 @@ def test_changes_leave_the_earlier_draft_as_it_was(kit_file):
     assert (len(draft.examples), draft.classes[1]) == (25, "bell")
     with pytest.raises(handful.HandfulError, match="already a class"):
         draft.renamed("bell", "kick")
+
+
+def test_marks_follow_their_examples_into_another_class(samples, tmp_path):
+    take, file = tmp_path / "take.wav", tmp_path / "kit.handful"
+    kit = handful.teach(take, labels=write_demo_take(samples, take))
+    kit.remove(kit.examples[-1])
+    kit.save(file)
+    draft = Draft.load(file)
+    for label in draft.classes:
+        draft = draft.renamed(label, label.upper())
+    draft.save(file)
+    found = [(e.start, e.label.upper(), e.confidence) for e in kit.find(take)]
+    assert [(e.start, e.label, e.confidence) for e in handful.load(file).find(take)] == found
+    draft.moved(draft.examples[:1], "odd").save(file)
+    first, second = handful.load(file).examples[:2]
+    assert (first.mark.label, first.recording) == ("odd", second.recording)
 
 
 def test_a_take_is_cut_at_its_pauses(samples):

@@ -10,7 +10,7 @@ import typer
 from handful import progress
 from handful.cli import demo, drumming, finding, library, research, studio, sweeping, teaching
 from handful.cli.output import NOTHING_DONE, StderrHandler, say
-from handful.errors import HandfulError, cause
+from handful.errors import HandfulError, described
 
 app = typer.Typer(
     help="Learns your own categories of sounds, melodies or images from a handful of examples.",
@@ -70,5 +70,5 @@ def main() -> None:
         say(f"Error: {error}")
         sys.exit(NOTHING_DONE)
     except OSError as error:
-        say(f"Error: {error.filename or 'input or output'}: {cause(error)}")
+        say(f"Error: {described(error)}")
         sys.exit(NOTHING_DONE)

@@ -69,7 +69,7 @@ def find(
     check_output(report, options.PAGE_SUFFIXES)
     if clips and clips.exists() and not clips.is_dir():
         raise HandfulError(f"{clips} is not a folder")
-    classifier, items = handful.load(kit), found_items(paths, "sound")
+    classifier, items = handful.load(kit, lazy=True), found_items(paths, "sound")
     notes = _notes(note or [], classifier.classes, out, bpm)
     targets = _targets(out, items) if out else {}
     for target in {*targets.values(), *([report] if report else [])}:

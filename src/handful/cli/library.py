@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from handful.library.journal import Action
     from handful.media.items import Item
 
-_FIELDS = ("source", "label", "confidence", "scores", "error")
-
 
 def classify(
     kit: options.Kit,
@@ -34,17 +32,16 @@ def classify(
     from handful.fewshot.classifier import NONE_OF_THESE
 
     check_output(report, options.PAGE_SUFFIXES)
-    classifier = handful.load(kit)
+    classifier = handful.load(kit, lazy=True)
     items = found_items(paths, classifier.kind)
     width = min(30, max(map(len, [NONE_OF_THESE, *classifier.classes])))
-    scores = [f"scores.{label}" for label in classifier.classes]
-    columns = ["source", "label", "confidence", *scores, "error", *["nearest", "traits"] * explain]
+    columns = handful.Prediction.columns(classifier.classes) + ["nearest", "traits"] * explain
     explain |= form is Format.table and classifier.kind == "melody" and len(items) == 1
     rows = Rows(form, columns, f"{'label':{width}}  sure  source")
     kept, failed = [], 0
     for p in classifier.stream(items, always_label=always_label):
         line = f"{p.label or NONE_OF_THESE:{width}}  {p.confidence:4.0%}  {p.source}"
-        record = {name: getattr(p, name) for name in _FIELDS}
+        record = p.record()
         why = classifier.explain([p.item])[0] if explain and p.item and p.label else None
         if explain:
             traits = [trait.text for trait in why.traits] if why else []
@@ -88,7 +85,7 @@ def sort(
         raise HandfulError("give a classifier and the files: handful sort KIT PATH... --into DIR")
     action: Action = "link" if link else "move" if move else "copy"
     sizes, old, failed = Counter[str](), 0, 0
-    for placed in sorting(handful.load(kit), paths, into, action, dry_run, always_label):
+    for placed in sorting(handful.load(kit, lazy=True), paths, into, action, dry_run, always_label):
         if placed.target is None:
             say(f"{placed.source}: {placed.error}")
             failed += 1

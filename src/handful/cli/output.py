@@ -13,7 +13,7 @@ import typer
 
 from handful import progress
 from handful.errors import HandfulError
-from handful.media.tables import csv_line
+from handful.media.tables import csv_line, csv_record
 
 SOME_FAILED, NOTHING_DONE = 1, 2
 
@@ -56,7 +56,7 @@ class StderrHandler(logging.Handler):
 
 
 class Rows:
-    """Writes records as they come. In a CSV, a nested dict becomes one column per key."""
+    """Writes records as they come."""
 
     def __init__(self, form: Format, columns: Sequence[str], heading: str) -> None:
         self._form, self._columns = form, columns
@@ -69,11 +69,7 @@ class Rows:
         if self._form is Format.jsonl:
             progress.write(json.dumps(record) + "\n", sys.stdout)
         elif self._form is Format.csv:
-            flat = dict(record)
-            for name, value in record.items():
-                if isinstance(value, dict):
-                    flat |= {f"{name}.{key}": inner for key, inner in value.items()}
-            progress.write(csv_line(flat.get(column) for column in self._columns), sys.stdout)
+            progress.write(csv_record(record, self._columns), sys.stdout)
         elif table_line is not None:
             show(table_line)
 

@@ -67,7 +67,7 @@ def remove(
 
 def show(kit: options.Kit) -> None:
     """List a classifier's examples, and how well they tell its classes apart."""
-    classifier = handful.load(kit)
+    classifier = handful.load(kit, lazy=True)
     show_table([("class", "example"), *((e.label, e.source) for e in classifier.examples)])
     output.show()
     _describe(classifier)

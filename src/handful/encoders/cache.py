@@ -38,6 +38,8 @@ def item_key(item: Item, identity: str | None) -> bytes | None:
     """A key that changes with the file or the encoder, or None if no safe one exists."""
     if identity is None:
         return None
+    if isinstance(item.content, bytes):
+        return _key(identity, hashlib.sha256(item.content).digest())
     if isinstance(item.content, Packed):
         path, member = str(item.content.archive.filename), item.content.member.header_offset
     elif isinstance(item.content, str):
@@ -53,7 +55,11 @@ def item_key(item: Item, identity: str | None) -> bytes | None:
     if abs(time.time() - stat.st_ctime) < tick:
         return None
     state = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, member)
-    return hashlib.sha256(ascii((identity, os.path.abspath(path), state)).encode()).digest()[:20]  # noqa: PTH100
+    return _key(identity, os.path.abspath(path), state)  # noqa: PTH100
+
+
+def _key(*parts: object) -> bytes:
+    return hashlib.sha256(ascii(parts).encode()).digest()[:20]
 
 
 class VectorCache:

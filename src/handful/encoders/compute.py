@@ -7,6 +7,7 @@ import numpy as np
 from handful.arrays import Floats, unit
 from handful.encoders.base import Encoder, Views
 from handful.media.items import Item
+from handful.media.kinds import BLANK, Kind
 
 _FORWARD_BYTES = 1 << 20
 _NO_VECTOR = np.zeros(0, np.float32)
@@ -24,10 +25,9 @@ class Embedded:
     def usable(self) -> bool:
         return self.vector.size > 0
 
-
-def keep_freed_memory() -> None:
-    """Once glibc has freed one large block, it stops returning pages after every file."""
-    np.empty(24 << 20, np.uint8)
+    def problem(self, kind: Kind) -> str:
+        """Why it is not usable."""
+        return self.error or BLANK[kind]
 
 
 def compute(encoder: Encoder, items: list[Item]) -> list[Embedded]:

@@ -13,9 +13,10 @@ import threading
 from typing import Any
 
 from handful.encoders.base import Encoder
-from handful.encoders.compute import Embedded, compute, keep_freed_memory
+from handful.encoders.compute import Embedded, compute
 from handful.encoders.onnx import OnnxEncoder
 from handful.media.items import Item
+from handful.parallel import keep_freed_memory
 
 # Each takes about 120 MB, and a second would take a sort of 100,000 files past 500 MB.
 _MOST_HELPERS = 1
@@ -50,7 +51,7 @@ class Helpers:
 
     def compute(self, items: list[Item]) -> list[Embedded]:
         """In an idle helper if there is one, and otherwise in this thread."""
-        if all(map(_can_travel, items)):
+        if items and all(map(_can_travel, items)):
             with contextlib.suppress(queue.Empty, *_GONE):
                 process = self._idle.get_nowait()
                 answers = _ask(process, items)

@@ -1,88 +1,67 @@
 """Many items to vectors: from the cache where it can, on every core, in order, in flat memory."""
 
-import contextlib
 import logging
-import os
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from handful.arrays import Floats
 from handful.encoders.base import Encoder
 from handful.encoders.cache import VectorCache, item_key
-from handful.encoders.compute import Embedded, keep_freed_memory
+from handful.encoders.compute import Embedded
 from handful.encoders.helpers import Helpers
 from handful.errors import HandfulError
 from handful.media.items import Item
-from handful.media.kinds import BLANK
+from handful.parallel import in_order, worker_count
 from handful.progress import track
 
 log = logging.getLogger(__name__)
 
 _CHUNK = 64
-_MAX_WORKERS = 8
 _WORTH_HELPERS = 1000
 
 
-def worker_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_WORKERS)
+@dataclass(frozen=True)
+class _Chunk:
+    keys: dict[Item, bytes | None]
+    items: Sequence[Item]
+    cached: dict[Item, Embedded]
+
+    @property
+    def missing(self) -> list[Item]:
+        return [item for item in self.keys if item not in self.cached]
 
 
-def embed_items(encoder: Encoder, items: Sequence[Item]) -> Iterator[Embedded]:
-    flat = (entry for chunk in _embed_chunks(encoder, items) for entry in chunk)
-    return iter(track(flat, len(items), "Reading"))
+def embed_items(encoder: Encoder, items: Sequence[Item]) -> Generator[Embedded]:
+    with closing(_embed_chunks(encoder, items)) as chunks:
+        yield from track((entry for chunk in chunks for entry in chunk), len(items), "Reading")
 
 
-def _embed_chunks(encoder: Encoder, items: Sequence[Item]) -> Iterator[list[Embedded]]:
+def _embed_chunks(encoder: Encoder, items: Sequence[Item]) -> Generator[list[Embedded]]:
     workers = worker_count() if encoder.threadsafe else 1
     size = max(1, min(_CHUNK, len(items) // (4 * workers)))
-    waiting: deque[tuple[list[bytes | None], list[Embedded | None], Future[list[Embedded]]]]
-    waiting = deque()
-    with contextlib.ExitStack() as stack:
-        cache = stack.enter_context(contextlib.closing(VectorCache()))
-        if workers > 1 and len(items) > 1:
-            # Each worker has a core to itself, so BLAS threads would only fight them.
-            stack.enter_context(threadpool_limits(1, "blas"))
-        keep_freed_memory()
-        helpers = stack.enter_context(contextlib.closing(Helpers(encoder, workers - 1)))
-        pool = ThreadPoolExecutor(workers)
-        stack.callback(pool.shutdown, cancel_futures=True)
+    with closing(VectorCache()) as cache, closing(Helpers(encoder, workers - 1)) as helpers:
 
-        def finish_oldest() -> list[Embedded]:
-            keys, known, future = waiting.popleft()
-            fresh = iter(future.result())
-            entries = [entry or next(fresh) for entry in known]
-            new = zip(keys, known, entries, strict=True)
-            cache.put({k: e.vector for k, old, e in new if k and not old and not e.error})
-            return entries
+        def looked_up() -> Iterator[_Chunk]:
+            for start in range(0, len(items), size):
+                own = items[start : start + size]
+                keys = {item: item_key(item, encoder.identity) for item in own}
+                found = cache.get([key for key in keys.values() if key])
+                cached = {item: Embedded(item, found[k]) for item, k in keys.items() if k in found}
+                if not cached and len(items) - start > _WORTH_HELPERS:
+                    helpers.start()
+                yield _Chunk(keys, own, cached)
 
-        for start in range(0, len(items), size):
-            chunk = items[start : start + size]
-            keys = [item_key(item, encoder.identity) for item in chunk]
-            cached = cache.get([key for key in keys if key])
-            known = [
-                Embedded(item, cached[key]) if key in cached else None
-                for item, key in zip(chunk, keys, strict=True)
-            ]
-            missing = [item for item, entry in zip(chunk, known, strict=True) if entry is None]
-            if len(missing) == len(chunk) and len(items) - start > _WORTH_HELPERS:
-                helpers.start()
-            future = pool.submit(helpers.compute, missing) if missing else _nothing()
-            waiting.append((keys, known, future))
-            while waiting and (len(waiting) > 4 * workers or waiting[0][2].done()):
-                yield finish_oldest()
-        while waiting:
-            yield finish_oldest()
+        def computed(chunk: _Chunk) -> tuple[_Chunk, list[Embedded]]:
+            return chunk, helpers.compute(chunk.missing)
 
-
-def _nothing() -> Future[list[Embedded]]:
-    future: Future[list[Embedded]] = Future()
-    future.set_result([])
-    return future
+        with closing(in_order(computed, looked_up(), workers=workers)) as results:
+            for chunk, fresh in results:
+                cache.put({k: e.vector for e in fresh if (k := chunk.keys[e.item]) and not e.error})
+                entries = chunk.cached | {entry.item: entry for entry in fresh}
+                yield [entries[item] for item in chunk.items]
 
 
 def embed_usable(encoder: Encoder, items: Sequence[Item]) -> tuple[Floats, dict[int, str]]:
@@ -92,8 +71,12 @@ def embed_usable(encoder: Encoder, items: Sequence[Item]) -> tuple[Floats, dict[
         if entry.usable:
             vectors.append(entry.vector)
         else:
-            problems[position] = entry.error or BLANK[encoder.kind]
-            log.warning("%s: %s", entry.item.name, problems[position])
+            problems[position] = entry.problem(encoder.kind)
+    causes = [f"{items[position].name}: {why}" for position, why in problems.items()]
+    if not vectors and len(causes) == 1:
+        raise HandfulError(causes[0])
+    for cause in causes:
+        log.warning("%s", cause)
     if not vectors:
-        raise HandfulError("none of the inputs can be used")
+        raise HandfulError(". ".join(["none of the inputs can be used", *causes[:1]]))
     return np.stack(vectors), problems

@@ -5,13 +5,13 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from handful.arrays import Floats
-from handful.encoders.base import Encoder
 from handful.encoders.choose import EncoderChoice, choose_encoder, kind_wanted
 from handful.encoders.compute import Embedded
 from handful.encoders.pipeline import embed_items
@@ -22,14 +22,7 @@ from handful.fewshot.finding.events import DEFAULT_SENSITIVITY, Event, Events, l
 from handful.fewshot.methods import METHODS, Method, choose_method
 from handful.fewshot.novelty import Novelty
 from handful.fewshot.review import Review, review_examples
-from handful.fewshot.taught import (
-    Taught,
-    check_size,
-    distinct,
-    learn,
-    read_taught,
-    write_taught,
-)
+from handful.fewshot.taught import Taught
 from handful.fewshot.verdicts import Prediction as Prediction
 from handful.fewshot.verdicts import Verdicts
 from handful.files import PathLike
@@ -51,9 +44,9 @@ _BATCH = 64
 class _Fitted:
     """All that is derived from the examples, so that a change to them replaces it whole."""
 
-    def __init__(self, examples: list[Example], vectors: Floats, encoder: Encoder) -> None:
-        self.examples, self.vectors = examples, vectors
-        self.classes = list(dict.fromkeys(example.label for example in examples))
+    def __init__(self, taught: Taught) -> None:
+        self.taught, self.classes = taught, taught.labels
+        examples, vectors, encoder = taught.examples, taught.vectors, taught.encoder
         # The background of a marked recording is enough to set one class against.
         if len(self.classes) < 2 and not any(isinstance(e, MarkedExample) for e in examples):
             raise HandfulError(
@@ -78,17 +71,15 @@ class _Fitted:
     def finder(self) -> "Finder":
         from handful.fewshot.finding.finder import Finder
 
-        return Finder(self.examples)
+        return Finder(self.taught.examples)
 
 
 class Classifier:
     """Made by `handful.teach` or `handful.load`."""
 
-    def __init__(
-        self, examples: list[Example], vectors: Floats, encoder: Encoder, method: Method
-    ) -> None:
-        self._encoder, self._method = encoder, method
-        self._fitted = _Fitted(examples, vectors, encoder)
+    def __init__(self, taught: Taught) -> None:
+        self._encoder, self._method = taught.encoder, taught.method
+        self._fitted = _Fitted(taught)
         self.skipped: dict[str, str] = {}
         """The examples that the last `teach` or `add` could not use, each with its cause."""
 
@@ -102,7 +93,7 @@ class Classifier:
     @property
     def examples(self) -> list[Example]:
         """Each has a `source` and a `label`."""
-        return list(self._fitted.examples)
+        return list(self._fitted.taught.examples)
 
     @property
     def encoder(self) -> str:
@@ -119,11 +110,11 @@ class Classifier:
     @property
     def vectors(self) -> Floats:
         """A row for each of the `examples`."""
-        return self._fitted.vectors
+        return self._fitted.taught.vectors
 
     def with_vectors(self, vectors: Floats) -> "Classifier":
         """The same examples at other coordinates, to `judge` vectors that are given in those."""
-        return Classifier(self.examples, vectors, self._encoder, self._method)
+        return Classifier(replace(self._fitted.taught, vectors=vectors))
 
     def judge(self, vectors: Floats, *, always_label: bool = False) -> Verdicts:
         """As `classify`, for the rows of `handful.embed`. A row of zeros or NaN gets no class.
@@ -203,10 +194,8 @@ class Classifier:
 
         With `labels`, the examples are the marks on one recording.
         """
-        new, vectors, self.skipped = learn(_read(examples, labels, self.kind), self._encoder)
-        merged = distinct(self.examples + new, np.concatenate([self._fitted.vectors, vectors]))
-        check_size(merged[0])
-        self._fitted = _Fitted(*merged, self._encoder)
+        taught, self.skipped = self._fitted.taught.with_examples(_read(examples, labels, self.kind))
+        self._fitted = _Fitted(taught)
 
     def remove(self, *sources: PathLike | Example, label: str | None = None) -> None:
         """Forgets examples, named by the end of their source, or with `label` alone a class.
@@ -221,13 +210,11 @@ class Classifier:
             raise HandfulError("name the examples or the class to remove")
         among = [example for example in self.examples if label in (None, example.label)]
         gone = {_find(source, among) for source in sources} if sources else set(among)
-        keep = [example not in gone for example in self.examples]
-        kept = list(itertools.compress(self.examples, keep))
-        self._fitted = _Fitted(kept, self._fitted.vectors[keep], self._encoder)
+        self._fitted = _Fitted(self._fitted.taught.without(gone))
 
     def save(self, path: PathLike) -> None:
         """Writes a `.handful` file. It holds the examples, so sharing it shares them."""
-        write_taught(path, Taught(self.examples, self.vectors, self._encoder, self._method))
+        self._fitted.taught.save(path)
 
     def _finder(self) -> "Finder":
         if self.kind != "sound":
@@ -238,7 +225,7 @@ class Classifier:
         fitted, method = self._fitted, self._method
         if not len(vectors):
             return Verdicts.blank(0, len(fitted.classes))
-        if vectors.shape[1] != fitted.vectors.shape[1]:
+        if vectors.shape[1] != self.vectors.shape[1]:
             raise HandfulError("the classifier's vectors do not come from its encoder")
         if method.transductive and len(vectors) < 2 * len(fitted.classes):
             method = METHODS["simpleshot"]
@@ -274,15 +261,16 @@ def teach(
     chosen_method = choose_method(method)
     found = _read(examples, labels, kind_wanted(encoder), depth)
     chosen_encoder = choose_encoder(encoder, [example.item for example in found])
-    kept, vectors, skipped = learn(found, chosen_encoder)
-    classifier = Classifier(*distinct(kept, vectors), chosen_encoder, chosen_method)
+    taught, skipped = Taught(chosen_encoder, chosen_method).with_examples(found)
+    classifier = Classifier(taught)
     classifier.skipped = skipped
     return classifier
 
 
-def load(path: PathLike, *, encoder: EncoderChoice = None) -> Classifier:
+def load(path: PathLike, *, encoder: EncoderChoice = None, lazy: bool = False) -> Classifier:
     """Opens a `.handful` file. If its encoder has changed, its examples are embedded anew.
 
+    With `lazy`, the examples stay in the file, which is kept open, and take no memory.
     "riffs" is a built-in classifier of typed melodies: blues, pop, jazz or metal.
 
     Example:
@@ -290,7 +278,7 @@ def load(path: PathLike, *, encoder: EncoderChoice = None) -> Classifier:
     """
     if is_riffs(path):
         return teach(path, encoder=encoder)
-    return Classifier(*read_taught(path, encoder))
+    return Classifier(Taught.load(path, encoder, lazy=lazy))
 
 
 def _read(

@@ -4,6 +4,7 @@ docs/file-format.md is its specification.
 """
 
 import bisect
+import contextlib
 import io
 import json
 import math
@@ -21,7 +22,7 @@ from handful.errors import HandfulError, cause
 from handful.files import PathLike, atomic_write, user_path
 from handful.media.audio import Audio
 from handful.media.collection import Example
-from handful.media.items import ZIP_ERRORS, Item
+from handful.media.items import ZIP_ERRORS, Item, Packed
 from handful.media.kinds import Kind
 from handful.media.marks import Mark
 from handful.media.passages import MarkedExample, MarkedRecording, Passage
@@ -97,22 +98,25 @@ def _stored(
     return {"passages": passages, "marks": marks}
 
 
-def read_kit(path: PathLike) -> Contents:
+def read_kit(path: PathLike, *, lazy: bool = False) -> Contents:
+    """If `lazy`, the examples are checked but left in the file, which stays open for them."""
     try:
-        file = user_path(path).open("rb")
+        with user_path(path).open("rb") as file:
+            size = file.seek(0, io.SEEK_END)
     except OSError as error:
         raise HandfulError(f"cannot open {path}: {cause(error)}") from error
     try:
-        with file, zipfile.ZipFile(file) as archive:
+        archive = zipfile.ZipFile(user_path(path))
+        with contextlib.nullcontext() if lazy else archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > min(2 * MAX_BYTES, _MAX_EXPANSION * file.seek(0, io.SEEK_END)):
+            if unpacked > min(2 * MAX_BYTES, _MAX_EXPANSION * size):
                 raise ValueError("it unpacks to far more than any classifier")
-            return _parse(archive, path)
+            return _parse(archive, path, lazy)
     except (*ZIP_ERRORS, LookupError, TypeError, ValueError, MemoryError, TokenError) as error:
         raise HandfulError(f"{path} is damaged, or is not a .handful file ({error})") from error
 
 
-def _parse(archive: zipfile.ZipFile, path: PathLike) -> Contents:
+def _parse(archive: zipfile.ZipFile, path: PathLike, lazy: bool) -> Contents:
     def read(name: str) -> bytes:
         with archive.open(name) as member:
             return member.read(archive.getinfo(name).file_size)
@@ -133,7 +137,8 @@ def _parse(archive: zipfile.ZipFile, path: PathLike) -> Contents:
     recordings, examples = [_recording(own, read) for own in stored], []
     for entry in entries:
         data = read(entry["file"])
-        content = Audio(_array(data), float(entry["rate"])) if "rate" in entry else data
+        held = Packed(archive, archive.getinfo(entry["file"])) if lazy else data
+        content = Audio(_array(data), float(entry["rate"])) if "rate" in entry else held
         example = Example(Item(_text(entry["source"]), content, kind), _text(entry["label"]))
         if "recording" in entry:
             recording = recordings[entry["recording"]]

@@ -1,9 +1,12 @@
-"""Examples with their vectors: how they are made, saved and read back."""
+"""Examples with their vectors: how they are made, changed, saved and read back."""
 
 import logging
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
 
 from handful.arrays import Floats
 from handful.encoders import function
@@ -21,33 +24,62 @@ from handful.media.items import Item
 log = logging.getLogger(__name__)
 
 
-class Taught(NamedTuple):
-    examples: list[Example]
-    vectors: Floats
+@dataclass(frozen=True, eq=False)
+class Taught:
+    """A change gives a new one, so a refused change loses nothing."""
+
     encoder: Encoder
     method: Method
+    examples: list[Example] = field(default_factory=list)
+    vectors: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
+    @classmethod
+    def load(cls, path: PathLike, encoder: EncoderChoice = None, *, lazy: bool = False) -> Self:
+        """If the encoder has changed, the examples are embedded anew."""
+        contents = kit_file.read_kit(path, lazy=lazy)
+        examples, vectors = contents.examples, contents.vectors
+        items = [example.item for example in examples]
+        wanted = _stored_encoder(contents, path) if encoder is None else encoder
+        chosen = choose_encoder(wanted, items)
+        if chosen.identity is None or chosen.identity != contents.encoder_identity:
+            vectors, problems = embed_usable(chosen, items)
+            if problems:
+                # Going on without them would lose them at the next save.
+                raise HandfulError(f"{path}: {len(problems)} examples cannot be embedded anew")
+        return cls(chosen, choose_method(contents.method), examples, vectors)
 
-def write_taught(path: PathLike, taught: Taught) -> None:
-    examples, vectors, encoder, method = taught
-    made_by = encoder.name, encoder.identity, encoder.packed()
-    kit_file.write_kit(
-        path, kit_file.Contents(examples, vectors, encoder.kind, method.name, *made_by)
-    )
+    def save(self, path: PathLike) -> None:
+        """Writes a `.handful` file."""
+        if not self.examples:
+            raise HandfulError("there is no example to save")
+        encoder = self.encoder
+        made_by = encoder.name, encoder.identity, encoder.packed()
+        learnt = self.examples, self.vectors, encoder.kind, self.method.name
+        kit_file.write_kit(path, kit_file.Contents(*learnt, *made_by))
 
+    @property
+    def labels(self) -> list[str]:
+        """The classes that have an example, in the order of their first."""
+        return list(dict.fromkeys(example.label for example in self.examples))
 
-def read_taught(path: PathLike, encoder: EncoderChoice = None) -> Taught:
-    """If the encoder has changed, the examples are embedded anew."""
-    contents = kit_file.read_kit(path)
-    examples, vectors = contents.examples, contents.vectors
-    items = [example.item for example in examples]
-    chosen = choose_encoder(_stored_encoder(contents, path) if encoder is None else encoder, items)
-    if chosen.identity is None or chosen.identity != contents.encoder_identity:
-        vectors, problems = embed_usable(chosen, items)
-        if problems:
-            # Going on without them would lose them at the next save.
-            raise HandfulError(f"{path}: {len(problems)} examples cannot be embedded anew")
-    return Taught(examples, vectors, chosen, choose_method(contents.method))
+    def with_examples(self, found: Sequence[Example]) -> tuple[Self, dict[str, str]]:
+        """Also returns the examples that cannot be used, each with its cause."""
+        _check_size(found)
+        new = [replace(example, item=_snapshot(example.item)) for example in found]
+        vectors, problems = embed_usable(self.encoder, [example.item for example in new])
+        kept = [example for index, example in enumerate(new) if index not in problems]
+        if self.examples:
+            vectors = np.concatenate([self.vectors, vectors])
+        grown = replace(self, examples=self.examples + kept, vectors=vectors)
+        grown = grown.without(_repeats(grown.examples))
+        _check_size(grown.examples)
+        for label in sorted({example.label for example in found} - set(grown.labels)):
+            log.warning("class %r is left out: none of its examples can be used", label)
+        return grown, {new[index].source: why for index, why in problems.items()}
+
+    def without(self, gone: Collection[Example]) -> Self:
+        keep = [index for index, example in enumerate(self.examples) if example not in gone]
+        return replace(self, examples=[self.examples[n] for n in keep], vectors=self.vectors[keep])
 
 
 def _stored_encoder(contents: kit_file.Contents, path: PathLike) -> EncoderChoice:
@@ -60,19 +92,9 @@ def _stored_encoder(contents: kit_file.Contents, path: PathLike) -> EncoderChoic
     raise HandfulError(f"{path} was taught with {made_by}. Use handful.load(path, encoder=...).")
 
 
-def check_size(examples: Iterable[Example]) -> None:
+def _check_size(examples: Iterable[Example]) -> None:
     if sum(example.item.size() for example in examples) > kit_file.MAX_BYTES:
         raise HandfulError("a classifier holds its examples, and these pass the limit of 8 GiB")
-
-
-def learn(found: list[Example], encoder: Encoder) -> tuple[list[Example], Floats, dict[str, str]]:
-    check_size(found)
-    examples = [replace(example, item=_snapshot(example.item)) for example in found]
-    vectors, problems = embed_usable(encoder, [example.item for example in examples])
-    kept = [example for index, example in enumerate(examples) if index not in problems]
-    for label in sorted({e.label for e in found} - {e.label for e in kept}):
-        log.warning("class %r is left out: none of its examples can be used", label)
-    return kept, vectors, {examples[index].source: why for index, why in problems.items()}
 
 
 def _snapshot(item: Item) -> Item:
@@ -82,11 +104,14 @@ def _snapshot(item: Item) -> Item:
         return replace(item, content=error)
 
 
-def distinct(examples: list[Example], vectors: Floats) -> tuple[list[Example], Floats]:
-    """Without repeats of one file in one class, so that adding twice adds once."""
-    first: dict[object, int] = {}
-    for index, example in enumerate(examples):
-        content = example.item.content
-        same = (example.label, example.source.replace("\\", "/").rpartition("/")[2], content)
-        first.setdefault(same if isinstance(content, bytes) else index, index)
-    return [examples[index] for index in first.values()], vectors[list(first.values())]
+def _repeats(examples: Iterable[Example]) -> set[Example]:
+    """Later copies of one file in one class, so that adding twice adds once."""
+    alike = defaultdict(list)
+    for example in examples:
+        name = example.source.replace("\\", "/").rpartition("/")[2]
+        alike[example.label, name, example.item.size()].append(example)
+    repeats = set[Example]()
+    for group in (group for group in alike.values() if len(group) > 1):
+        first: dict[object, Example] = {}
+        repeats.update(e for e in group if first.setdefault(e.item.open(), e) is not e)
+    return repeats

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,15 @@ class Prediction:
     scores: dict[str, float]
     error: str | None = None
     item: Item | None = field(default=None, repr=False, compare=False)
+
+    def record(self) -> dict[str, Any]:
+        """What a table or a line of JSON says of it."""
+        names = ("source", "label", "confidence", "scores", "error")
+        return {name: getattr(self, name) for name in names}
+
+    @staticmethod
+    def columns(classes: Sequence[str]) -> list[str]:
+        return ["source", "label", "confidence", *(f"scores.{name}" for name in classes), "error"]
 
     def with_top_scores(self, count: int) -> "Prediction":
         """A copy with only the `count` highest scores, the highest first."""

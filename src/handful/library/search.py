@@ -10,7 +10,7 @@ from handful.encoders.choose import EncoderChoice, choose_encoder
 from handful.encoders.pipeline import embed_items
 from handful.errors import HandfulError
 from handful.media.items import Item
-from handful.media.kinds import BLANK, plural
+from handful.media.kinds import plural
 from handful.media.walk import Input, Inputs, gather
 
 
@@ -43,7 +43,7 @@ def similar(
     chosen = choose_encoder(encoder, wanted)
     (query,) = embed_items(chosen, wanted)
     if not query.usable:
-        raise HandfulError(f"{query.item.name}: {query.error or BLANK[chosen.kind]}")
+        raise HandfulError(f"{query.item.name}: {query.problem(chosen.kind)}")
     if not (items := gather(inputs, chosen.kind)):
         raise HandfulError(f"found no {plural(chosen.kind)} to search")
     direction, skipped = unit(query.vector), {}

@@ -2,13 +2,11 @@
 
 import contextlib
 from collections.abc import Generator, Iterable, Iterator
-from typing import cast
 
 import numpy as np
 
 from handful.arrays import Floats, Ints, unit
 from handful.encoders.choose import EncoderChoice, choose_encoder, kind_wanted
-from handful.encoders.compute import Embedded
 from handful.encoders.pipeline import embed_items
 from handful.errors import HandfulError
 from handful.fewshot.classifier import MAX_TRANSDUCTIVE_BATCH, Classifier, Prediction
@@ -60,8 +58,7 @@ class Shelf:
 
     def read(self) -> Generator[int]:
         """Reads the items that are left, and yields `count` after each. It can be dropped."""
-        entries = cast(Generator[Embedded], embed_items(self._encoder, self.items[self.count :]))
-        with contextlib.closing(entries):
+        with contextlib.closing(embed_items(self._encoder, self.items[self.count :])) as entries:
             for entry in entries:
                 if entry.usable:
                     self._vectors[self.count] = entry.vector

@@ -3,16 +3,16 @@
 import numpy as np
 
 from handful.errors import HandfulError, UnreadableError
-from handful.fewshot.finding.lessons import STEP, short_power
 from handful.media.encode import encode_audio
 from handful.media.items import Item
+from handful.media.pauses import short_power, sounds_between_pauses
 from handful.media.spectra import RATE
-from handful.media.stretches import Tape, merged, sound_of
+from handful.media.stretches import Tape, sound_of
 
 MAX_TAKE_SECONDS = 120
 
-_PAUSE, _LEAD, _TAIL = 0.2, 0.02, 0.1
-_FAINTEST, _RANGE, _OVER_HISS = 1 / 50, 1 / 1000, 6
+_PAUSE, _LEAD, _TAIL = 0.2, 0.02, 0.09
+_FAINTEST, _OVER_HISS = 1 / 50, 6
 
 
 def split_take(take: Item, *, at_pauses: bool = True) -> list[bytes]:
@@ -27,11 +27,9 @@ def split_take(take: Item, *, at_pauses: bool = True) -> list[bytes]:
     hiss = float(np.quantile(power, 0.1))
     if not at_pauses or power.max() < _OVER_HISS**2 * hiss:
         return [encode_audio(samples, RATE)]
-    loud = np.flatnonzero(power >= max(power.max() * _RANGE, _OVER_HISS * hiss)) * (STEP / RATE)
+    # The click of the button that started the take is too faint to be an example.
+    sounds = sounds_between_pauses(power, floor=_OVER_HISS * hiss, pause=_PAUSE, faintest=_FAINTEST)
     clips = (
-        samples[max(0, round((start - _LEAD) * RATE)) : round((end - _PAUSE + _TAIL) * RATE)]
-        for start, end in merged((time, time + _PAUSE) for time in loud.tolist())
+        samples[max(0, round((a - _LEAD) * RATE)) : round((b + _TAIL) * RATE)] for a, b in sounds
     )
-    # The click of the button that started the take is no example.
-    heard = (clip for clip in clips if short_power(clip).max() >= power.max() * _FAINTEST)
-    return [encode_audio(clip, RATE) for clip in heard]
+    return [encode_audio(clip, RATE) for clip in clips]

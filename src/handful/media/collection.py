@@ -2,7 +2,6 @@
 
 import logging
 import os
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from handful.errors import HandfulError, UnreadableError
 from handful.files import PathLike, user_path
+from handful.media.class_names import Spellings, composed
 from handful.media.items import Item, main_kind
 from handful.media.kinds import Kind, kind_of_name, plural, prevailing
 from handful.media.manifest import read_manifest
@@ -90,11 +90,9 @@ def is_riffs(name: PathLike) -> bool:
 
 
 def manifest_examples(file: Path, base: Path | None = None) -> list[Example]:
-    # "Kick" and "kick" in a typed table are one class, under its first spelling.
-    spellings: dict[str, str] = {}
-    examples = {}
+    spelt, examples = Spellings(), {}
     for row in read_manifest(file, base):
-        label = spellings.setdefault(composed(row.label).casefold(), composed(row.label))
+        label = spelt(row.label)
         tunes = each_tune(typed_item(row.path) or file_item(row.path))
         examples[row.path, label] = [Example(tune, label, row.group) for tune in tunes]
     return [example for listed in examples.values() for example in listed]
@@ -110,11 +108,6 @@ def _from_json(file: Path, kind: Kind | None) -> list[Example]:
         raise HandfulError(f"{file}: {str(value)[:80]} in {label!r} is neither a melody nor a path")
 
     return _from_mapping({k: [entry(v, k) for v in values] for k, values in classes.items()}, kind)
-
-
-def composed(name: str) -> str:
-    """macOS stores an accent apart from its letter; keyboards type them as one."""
-    return unicodedata.normalize("NFC", name)
 
 
 def _from_mapping(classes: Mapping[str, Inputs], kind: Kind | None) -> list[Example]:

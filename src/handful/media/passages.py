@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +95,28 @@ def marked_examples(recording: Input, labels: Labels) -> list[Example]:
         named = Item(f"{item.name}@{mark.start:.3f}", _wav(clip), "sound")
         examples.append(MarkedExample(named, mark.label, recording=kept, mark=mark))
     return examples
+
+
+def relabelled(examples: list[Example], chosen: set[Example], label: str) -> list[Example]:
+    """With the chosen ones in another class. Their marks follow, so `find` still has them."""
+    emptied = {e.label for e in chosen} - {e.label for e in examples if e not in chosen}
+    moved = {(e.recording, e.mark) for e in chosen if isinstance(e, MarkedExample)}
+
+    def new_mark(recording: MarkedRecording, mark: Mark) -> Mark:
+        follows = mark.label in emptied or (recording, mark) in moved
+        return replace(mark, label=label) if follows else mark
+
+    @functools.cache
+    def new_recording(old: MarkedRecording) -> MarkedRecording:
+        return replace(old, marks=tuple(sorted({new_mark(old, mark) for mark in old.marks})))
+
+    def changed(example: Example) -> Example:
+        if not isinstance(example, MarkedExample):
+            return replace(example, label=label) if example in chosen else example
+        mark, recording = new_mark(example.recording, example.mark), example.recording
+        return replace(example, label=mark.label, recording=new_recording(recording), mark=mark)
+
+    return list(map(changed, examples))
 
 
 def holds_marks_of(file: Path, examples: Iterable[Example]) -> bool:

@@ -84,6 +84,22 @@ def stretches(audio: Path | bytes | Audio, context_seconds: int) -> Iterator[Str
         start += length
 
 
+def peaks_of(audio: Path | bytes | Audio, step: int) -> tuple[Floats, float]:
+    """The highest level in every `step` samples, for drawing, and the length in seconds."""
+    tape, parts, length = Tape(audio), list[Floats](), 10 * RATE // step * step + step
+    while len(block := tape.cut(len(parts) * length, (len(parts) + 1) * length)):
+        parts.append(step_peaks(block, step))
+    return np.concatenate([*parts, np.zeros(1, np.float32)]), tape.heard / RATE
+
+
+def step_peaks(samples: np.ndarray, step: int) -> Floats:
+    """It copies none of the samples, which may be a mapped file of hours."""
+    starts = np.arange(0, len(samples), step)
+    highs, lows = np.maximum.reduceat(samples, starts), np.minimum.reduceat(samples, starts)
+    peaks: Floats = np.maximum(highs, -lows.astype(np.float32))
+    return peaks
+
+
 def merged(ranges: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
     """In order, with those that touch made one."""
     result: list[tuple[float, float]] = []

@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from handful.errors import HandfulError, cause
 
@@ -27,6 +28,15 @@ def records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     for record in reader:
         if any(cells := [cell.strip() for cell in record]):
             yield reader.line_num, cells
+
+
+def csv_record(record: Mapping[str, Any], columns: Iterable[str]) -> str:
+    """A nested dict fills one column for each key, such as scores.kick."""
+    flat = dict(record)
+    for name, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": inner for key, inner in value.items()}
+    return csv_line(map(flat.get, columns))
 
 
 def csv_line(values: Iterable[object]) -> str:

@@ -6,23 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from handful.arrays import Floats
 from handful.errors import UnreadableError
 from handful.fewshot.classifier import Classifier
 from handful.fewshot.finding.events import Event, Events, by_recording
 from handful.files import PathLike
-from handful.media.encode import encode_audio
 from handful.media.items import Item
 from handful.media.spectra import RATE
-from handful.media.stretches import Tape, merged, sound_of
+from handful.media.stretches import Tape, merged, peaks_of, sound_of
 from handful.progress import track
 from handful.reports.page import write_page
-from handful.reports.previews import data_url
+from handful.reports.previews import sound_url, turned_up
 
 HELD_SECONDS = 600
 
 _OUTLINE_POINTS, _FEWEST_POINTS, _OUTLINE_STEP = 200_000, 1000, RATE // 100
-_BLOCK = 10 * RATE
 _LEAD, _TAIL, _LONGEST_EXCERPT = 0.3, 0.7, 6.0
 
 
@@ -60,7 +57,7 @@ def _recording(
     item: Item, events: Sequence[Event], room: float, among: int
 ) -> tuple[dict[str, Any], float]:
     """What the page needs of one recording, and how many seconds of audio that holds."""
-    peaks, seconds = _peaks(item)
+    peaks, seconds = peaks_of(sound_of(item), _OUTLINE_STEP)
     loudest = max(float(peaks.max()), 1e-9)
     stride = math.ceil(len(peaks) / max(_FEWEST_POINTS, _OUTLINE_POINTS / among))
     heights = np.sqrt(np.maximum.reduceat(peaks, np.arange(0, len(peaks), stride)) / loudest)
@@ -68,9 +65,8 @@ def _recording(
     tape, pieces = Tape(sound_of(item)), []
     for start, end in ranges:
         if len(samples := tape.cut(round(start * RATE), round(end * RATE))):
-            # Quiet recordings are turned up, but near-silence must not become a blast of noise.
-            data = encode_audio(samples * min(30, 0.8 / loudest), RATE, "libmp3lame")
-            pieces.append({"start": start, "end": end, "url": data_url("audio/mpeg", data)})
+            url = sound_url(turned_up(samples, loudest), RATE)
+            pieces.append({"start": start, "end": end, "url": url})
     shown = {
         "name": item.name,
         "seconds": seconds,
@@ -80,14 +76,6 @@ def _recording(
         "link": item.path.absolute().as_uri() if item.path and seconds > room else None,
     }
     return shown, sum(end - start for start, end in ranges)
-
-
-def _peaks(item: Item) -> tuple[Floats, float]:
-    tape, parts, start = Tape(sound_of(item)), [], 0
-    while len(block := tape.cut(start, start + _BLOCK)):
-        parts.append(np.maximum.reduceat(np.abs(block), np.arange(0, len(block), _OUTLINE_STEP)))
-        start += _BLOCK
-    return np.concatenate([*parts, np.zeros(1, np.float32)]), tape.heard / RATE
 
 
 def _least_certain(events: Sequence[Event], room: float) -> list[tuple[float, float]]:

@@ -3,12 +3,11 @@
 import base64
 import io
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 
-from handful.encoders.pipeline import worker_count
+from handful.arrays import Floats
 from handful.encoders.sound_features import onset
 from handful.errors import UnreadableError
 from handful.media.audio import read_audio
@@ -16,6 +15,7 @@ from handful.media.encode import encode_audio
 from handful.media.images import opaque, read_image
 from handful.media.items import Item
 from handful.media.notation import read_score
+from handful.parallel import in_order
 from handful.progress import track
 
 _EXCERPT_RATE, _EXCERPT_SECONDS, _OUTLINE_POINTS = 32_000, 4, 48
@@ -28,8 +28,7 @@ def previews(items: Sequence[Item]) -> list[dict[str, Any] | None]:
 
     A melody has `notes` instead, which the page draws and plays itself.
     """
-    with ThreadPoolExecutor(worker_count()) as pool:
-        return list(track(pool.map(_preview, items), len(items), "Writing the page"))
+    return list(track(in_order(_preview, items), len(items), "Writing the page"))
 
 
 def _preview(item: Item) -> dict[str, Any] | None:
@@ -43,6 +42,15 @@ def _preview(item: Item) -> dict[str, Any] | None:
 
 def data_url(media_type: str, data: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+def sound_url(samples: Floats, rate: int) -> str:
+    return data_url("audio/mpeg", encode_audio(samples, rate, "libmp3lame"))
+
+
+def turned_up(samples: Floats, peak: float) -> Floats:
+    """Sounds play at one level, but near-silence must not become a blast of noise."""
+    return samples * min(30, 0.7 / peak)
 
 
 def _thumbnail(item: Item) -> dict[str, Any]:
@@ -73,9 +81,7 @@ def _excerpt(item: Item) -> dict[str, Any] | None:
         return None
     samples = samples[max(0, onset(samples) - _EXCERPT_RATE // 50) :]
     samples = samples[: _EXCERPT_SECONDS * _EXCERPT_RATE]
-    # Excerpts play at one level, but near-silence must not become a blast of noise.
-    samples = samples * min(30, 0.7 / float(np.abs(samples).max()))
+    samples = turned_up(samples, float(np.abs(samples).max()))
     parts = np.array_split(np.abs(samples), _OUTLINE_POINTS)
-    data = encode_audio(samples, _EXCERPT_RATE, "libmp3lame")
     outline = [round(14 * float(part.max(initial=0))) for part in parts]
-    return {"url": data_url("audio/mpeg", data), "outline": outline}
+    return {"url": sound_url(samples, _EXCERPT_RATE), "outline": outline}

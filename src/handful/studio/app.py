@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from handful.errors import HandfulError, cause
+from handful.errors import HandfulError, described
 from handful.studio.guard import Guard
 from handful.studio.replies import refusal
 from handful.studio.routes import find, groove, projects, sort, teach
@@ -55,7 +55,7 @@ def make_app(workspace: Workspace, token: str, port: int) -> ASGIApp:
 
     @app.exception_handler(OSError)
     def failed(_: Request, error: OSError) -> Response:
-        return refusal(400, f"{error.filename or 'input or output'}: {cause(error)}")
+        return refusal(400, described(error))
 
     @app.exception_handler(RequestValidationError)
     def malformed(_: Request, error: RequestValidationError) -> Response:

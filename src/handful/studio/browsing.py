@@ -12,14 +12,14 @@ from handful.arrays import Floats
 from handful.encoders.base import Encoder
 from handful.errors import HandfulError
 from handful.fewshot.classifier import Classifier
-from handful.fewshot.verdicts import NO_CLASS
+from handful.fewshot.verdicts import NO_CLASS, Prediction
 from handful.library.draft import Draft
 from handful.library.journal import Action
 from handful.library.shelf import Shelf
 from handful.library.sorting import sorting
 from handful.library.suggestions import suggest
 from handful.media.items import Item
-from handful.media.tables import csv_line
+from handful.media.tables import csv_line, csv_record
 from handful.reports.projection import flatten_library
 from handful.studio.jobs import Job
 
@@ -102,13 +102,10 @@ class Browsing:
 
     def csv(self, kit: Classifier) -> bytes:
         """With the columns of `handful classify --format csv`."""
-        scores = [f"scores.{label}" for label in kit.classes]
-        lines = [csv_line(["source", "label", "confidence", *scores, "error"])]
+        columns = Prediction.columns(kit.classes)
         with self._lock:
             predictions = list(self.shelf.predictions(kit))
-        for p in predictions:
-            shares = map(p.scores.get, kit.classes)
-            lines.append(csv_line([p.source, p.label, p.confidence, *shares, p.error]))
+        lines = [csv_line(columns), *(csv_record(p.record(), columns) for p in predictions)]
         return "".join(lines).encode(errors="backslashreplace")
 
     def start_sorting(self, kit: Classifier, into: Path, action: Action) -> None:

@@ -22,6 +22,7 @@ from handful.media.collection import Example
 from handful.media.items import Item
 from handful.media.marks import MAX_MARKS, Mark
 from handful.media.spectra import RATE
+from handful.media.stretches import step_peaks
 from handful.media.walk import file_item
 from handful.studio.storage import PRIVATE_FILE, Record, read_record
 
@@ -133,9 +134,7 @@ class Finding:
     def outline(self) -> bytes:
         """Peaks from 0 to 255, evenly over the whole recording."""
         samples = np.memmap(self.audio, "<i2", "r", _WAV_HEADER_BYTES)
-        starts = np.arange(0, len(samples), max(_FINEST_STEP, len(samples) // _OUTLINE_POINTS))
-        highs, lows = np.maximum.reduceat(samples, starts), np.minimum.reduceat(samples, starts)
-        peaks = np.maximum(highs, -lows.astype(np.int32))
+        peaks = step_peaks(samples, max(_FINEST_STEP, len(samples) // _OUTLINE_POINTS))
         return bytes((255 * np.sqrt(peaks / max(1, peaks.max()))).astype(np.uint8))
 
     def _corrections(self) -> Corrections:

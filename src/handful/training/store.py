@@ -8,25 +8,21 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from handful.encoders.cache import cache_folder, item_key
-from handful.encoders.pipeline import worker_count
 from handful.errors import UnreadableError
 from handful.files import atomic_write, write_text
 from handful.media.items import Item
 from handful.media.kinds import BLANK, Kind
+from handful.parallel import in_order
 from handful.progress import track
 
 log = logging.getLogger(__name__)
-
-_CHUNK = 64
 
 
 @dataclass(frozen=True)
@@ -83,9 +79,8 @@ class ArrayStore:
             return BLANK[decoding.kind] if array is None else array
 
         outcomes: list[tuple[int, ...] | str] = []
-        with atomic_write(self._file) as file, ThreadPoolExecutor(worker_count()) as pool:
-            chunks = (items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK))
-            decoded = chain.from_iterable(pool.map(attempt, chunk) for chunk in chunks)
+        with atomic_write(self._file) as file:
+            decoded = in_order(attempt, items, ahead=16)
             for item, result in zip(items, track(decoded, len(items), "Decoding"), strict=True):
                 if isinstance(result, str):
                     log.warning("%s: %s", item.name, result)

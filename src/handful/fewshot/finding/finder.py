@@ -1,19 +1,14 @@
 """Taught sounds in a recording of any length: on every core, in order, in flat memory."""
 
-import contextlib
 import logging
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from handful import progress
-from handful.encoders.compute import keep_freed_memory
-from handful.encoders.pipeline import worker_count
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, Events
 from handful.fewshot.finding.hits import HitDetector
@@ -25,6 +20,7 @@ from handful.media.collection import Example
 from handful.media.decode import stated_seconds
 from handful.media.items import Item
 from handful.media.stretches import STRETCH_SECONDS, Stretch, sound_of, stretches
+from handful.parallel import in_order, worker_count
 
 log = logging.getLogger(__name__)
 
@@ -72,19 +68,13 @@ class Finder:
     def events(self, item: Item, least: float) -> Iterator[Event]:
         """Those of at least this confidence. Raises `UnreadableError`."""
         context = max(detector.context_seconds for detector in self._detectors)
-        workers = min(worker_count(), _MOST_WORKERS)
-        waiting: deque[Future[list[Event]]] = deque()
-        with contextlib.ExitStack() as stack:
-            stack.enter_context(threadpool_limits(1, "blas"))
-            keep_freed_memory()
-            pool = ThreadPoolExecutor(workers)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            for stretch in _tracked(item, context):
-                waiting.append(pool.submit(self._search, stretch, item, least))
-                while waiting and (len(waiting) > workers or waiting[0].done()):
-                    yield from waiting.popleft().result()
-            while waiting:
-                yield from waiting.popleft().result()
+        for events in in_order(
+            lambda stretch: self._search(stretch, item, least),
+            _tracked(item, context),
+            workers=min(worker_count(), _MOST_WORKERS),
+            ahead=1,
+        ):
+            yield from events
 
     def _search(self, stretch: Stretch, item: Item, least: float) -> list[Event]:
         events = []

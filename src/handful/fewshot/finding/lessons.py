@@ -14,14 +14,14 @@ from handful.media.collection import Example
 from handful.media.marks import Mark
 from handful.media.onsets import FAINT_RISE, Envelope
 from handful.media.passages import MarkedExample, MarkedRecording
+from handful.media.pauses import STEP, short_power, sounds_between_pauses
 from handful.media.spectra import RATE
-from handful.media.stretches import merged, sound_of
+from handful.media.stretches import sound_of
 
 T = TypeVar("T")
 
 _CLIPS_PER_CLASS, _CLIP_SECONDS, _SOUNDS_PER_CLIP = 20, 10, 4
-STEP, _PAUSE_SECONDS = RATE // 100, 0.3
-_ATTACK_SECONDS = 0.12
+_PAUSE_SECONDS, _ATTACK_SECONDS = 0.3, 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,19 +110,8 @@ def _from_clip(example: Example) -> Lesson:
     samples = np.pad(samples / max(float(np.abs(samples).max()), 1e-30), RATE // 2)
     power = short_power(samples)
     # Hiss behind the sound is not part of it, unless the sound is all that steady.
-    hiss = np.quantile(power[50:-50], 0.1)
-    least = max(power.max() / 1000, 4 * hiss if hiss < power.max() / 30 else 0)
-    loud = (np.flatnonzero(power >= least) * (STEP / RATE)).tolist()
-    sounds = [
-        Mark(start, end - _PAUSE_SECONDS + STEP / RATE, example.label)
-        for start, end in merged((time, time + _PAUSE_SECONDS) for time in loud)
-        if power[round(start * RATE / STEP) : round(end * RATE / STEP)].max() >= power.max() / 10
-    ]
+    hiss = float(np.quantile(power[50:-50], 0.1))
+    floor = 4 * hiss if hiss < power.max() / 30 else 0
+    spans = sounds_between_pauses(power, floor=floor, pause=_PAUSE_SECONDS, faintest=0.1)
+    sounds = [Mark(start, end, example.label) for start, end in spans]
     return Lesson(samples, sounds[:_SOUNDS_PER_CLIP], sounds[_SOUNDS_PER_CLIP:], 0, 0, is_clip=True)
-
-
-def short_power(samples: Floats) -> Floats:
-    """The power of each `STEP` samples."""
-    padded = np.pad(samples, (0, STEP - len(samples) % STEP))
-    power: Floats = np.square(padded).reshape(-1, STEP).mean(axis=1)
-    return power

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handful.fewshot.finding.lessons import STEP, Lesson, short_power, spread
+from handful.fewshot.finding.lessons import Lesson, spread
 from handful.media.drum_notes import note_of
 from handful.media.marks import Mark
 from handful.media.onsets import FAINT_RISE
 from handful.media.passages import TOGETHER_SECONDS
+from handful.media.pauses import STEP, short_power
 from handful.media.spectra import RATE
 
 _BRIEF_SECONDS, _PEAK_SECONDS = 0.3, 0.04

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Response
 
 from handful.errors import HandfulError
-from handful.library.draft import class_name
 from handful.library.undoing import undo_sort
+from handful.media.class_names import class_name
 from handful.media.collection import Example
 from handful.reports.previews import previews
 from handful.studio.browsing import Browsing

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Response
 
 from handful.errors import HandfulError
-from handful.library.draft import class_name
 from handful.library.takes import split_take
+from handful.media.class_names import class_name
 from handful.media.collection import Example
 from handful.media.items import Item
 from handful.media.tunes import each_tune, typed_item

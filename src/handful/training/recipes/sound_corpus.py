@@ -13,10 +13,10 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from handful.encoders.pipeline import worker_count
 from handful.fewshot.episodes import EpisodeDrawer
 from handful.fewshot.evaluation import score_episodes
 from handful.fewshot.methods import choose_method
+from handful.parallel import worker_count
 from handful.training.augment import augmented
 from handful.training.corpus.build import SHARD_TAKES, Shard, record
 from handful.training.corpus.materials import Materials

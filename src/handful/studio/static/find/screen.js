@@ -3,7 +3,7 @@ import { Refusal } from "../api.js";
 import { acceptDrops, chooseFiles } from "../files.js";
 import { icon } from "../icons.js";
 import { colour, dot, make, percent } from "../reports.js";
-import { recordButton } from "../teach/microphone.js";
+import { recordButton } from "../microphone.js";
 import { button, checkbox, confirmed, counted, emptyState, iconButton, key, keyHelp, nameField, onKeys, row, slider, spacer, stem, toast } from "../ui.js";
 import { Marking } from "./marking.js";
 import { clock, LANE, OVERVIEW, RULER, timeline, WAVE } from "./timeline.js";

@@ -3,7 +3,7 @@ import { bundled, chooseFiles } from "../files.js";
 import { make } from "../reports.js";
 import { button, row } from "../ui.js";
 import { drawingPad } from "./drawing.js";
-import { recordButton } from "./microphone.js";
+import { recordButton } from "../microphone.js";
 
 export const takes = { split: true };
 

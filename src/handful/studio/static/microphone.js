@@ -1,7 +1,7 @@
 // A button that records until it is pressed again.
-import { Refusal } from "../api.js";
-import { icon } from "../icons.js";
-import { make, stop } from "../reports.js";
+import { Refusal } from "./api.js";
+import { icon } from "./icons.js";
+import { make, stop } from "./reports.js";
 
 const PROBLEMS = {
   NotAllowedError: "the browser may not use the microphone. Allow it beside the address, and try again",
