@@ -1,6 +1,5 @@
-"""Speed and memory of `handful find`, from start-up to the saved events."""
+"""Speed and memory of finding, beside librosa's onsets and MFCCs."""
 
-import resource
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,28 @@ from common import heading, parser, row, scratch, timed
 import handful
 
 RATE = 44_100
+# It holds the whole recording and its spectra in memory.
+LONGEST_FOR_PEER = 1200
+
+# The features of the accuracy baseline, timed warm and without imports.
+PEER = """
+import sys, time, librosa
+def search(seconds):
+    samples, rate = librosa.load(sys.argv[1], sr=32000, duration=seconds)
+    librosa.onset.onset_detect(y=samples, sr=rate, hop_length=256)
+    librosa.feature.mfcc(y=samples, sr=rate, hop_length=256)
+search(2)
+started = time.perf_counter()
+search(None)
+print(time.perf_counter() - started)
+"""
+API = """
+import sys, time, handful
+kit = handful.load(sys.argv[1])
+started = time.perf_counter()
+kit.find(sys.argv[2])
+print(time.perf_counter() - started)
+"""
 
 
 def write_repeated(path, take, seconds, channels):
@@ -27,16 +48,14 @@ def measure(name, take, marks, recording, seconds, channels=2):
     kit, events = recording.with_name("kit.handful"), recording.with_name("events.csv")
     handful.teach((take.samples, takes.RATE), labels=marks).save(kit)
     write_repeated(recording, take, seconds, channels)
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    # A process counts its parent's peak memory as its own, so a small one starts the command.
-    line = ("-m", "handful", "find", kit, recording, "-o", events)
-    starter = "import sys, common; print(*common.timed(*sys.argv[1:])[:2])"
-    prefix = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); "
-    wall, megabytes = map(float, timed("-c", prefix + starter, *line)[2].split())
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    wall, megabytes, _ = timed("-m", "handful", "find", kit, recording, "-o", events)
     count = len(events.read_text().splitlines()) - 1
-    speeds = (f"{seconds / spent:,.0f}x" for spent in (wall, cpu))
-    row(name, f"{count:,}", f"{wall:.1f}", *speeds, f"{megabytes:.0f}")
+    api, peer = float(timed("-c", API, kit, recording)[2]), "-"
+    if seconds <= LONGEST_FOR_PEER:
+        _, peer_megabytes, spent = timed("-c", PEER, recording)
+        peer = f"{float(spent):.2f} ({peer_megabytes:,.0f})"
+    command = f"{wall:.2f} ({megabytes:.0f})"
+    row(name, f"{count:,}", peer, f"{api:.2f}", command, f"{seconds / wall:,.0f}x")
     recording.unlink()
 
 
@@ -49,7 +68,7 @@ def main():
     hits, regions = (drums, hit_marks(drums)), (scape, region_marks(scape))
     hours, long = f"{options.hours:g} hours", 3600 * options.hours
 
-    heading("Recording", "Events", "Seconds", "Real time", "Per second of CPU", "Peak MB")
+    heading("seconds (peak MB)", "events", "peer", "API", "command", "real time")
     with scratch() as name:
         folder = Path(name)
         measure("Drums, 30 s, stereo WAV", *hits, folder / "a.wav", 30)

@@ -4,8 +4,7 @@ import statistics
 import zipfile
 from pathlib import Path
 
-from common import heading, parser, row, scratch, timed
-from speed_sounds import API
+from common import api_rate, heading, parser, row, scratch, timed
 
 # The peer is timed warm, without its imports, with whichever number of workers suits it best.
 PEER = """
@@ -39,9 +38,7 @@ def main():
         (work / "examples.csv").write_text("\n".join(lines))
         timed("-m", "handful", "teach", work / "examples.csv", "-o", kit)
         peer = float(timed("-c", PEER, images)[2])
-        api = [
-            float(timed("-c", API, kit, images, cache=work / "a")[2]) for _ in ("cold", "cached")
-        ]
+        api = [api_rate(kit, images, work / "a") for _ in ("cold", "cached")]
         seconds = timed("-m", "handful", "classify", kit, images, cache=work / "b")[0]
         rates = [
             f"{r:,.0f} ({r / peer:.1f}x)" for r in (api[0], 20 * len(characters) / seconds, api[1])
@@ -58,7 +55,7 @@ def main():
         one = [
             timed("-m", "handful", "classify", kit, f, cache=work / "c")[0] for f in photos[20:25]
         ]
-        rate = float(timed("-c", API, kit, data / "photos", cache=work / "c")[2])
+        rate = api_rate(kit, data / "photos", work / "c")
         heading("photos", "first use, s", "one photo after it, s", "photos/s")
         row("dinov2-small", f"{first:.0f}", f"{statistics.median(one):.2f}", f"{rate:.0f}")
 

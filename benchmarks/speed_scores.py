@@ -6,19 +6,13 @@ import time
 from pathlib import Path
 
 from accompaniments import write_songs
-from common import heading, parser, row, scratch, timed
+from common import api_rate, heading, parser, row, scratch, timed
 
 import handful
 from handful.media.midi_writing import midi_bytes
 from handful.media.notation import read_score
 from handful.media.walk import gather
 
-API = """
-import sys, time, handful
-kit = handful.load(sys.argv[1])
-started = time.perf_counter()
-print(len(kit.classify(sys.argv[2])) / (time.perf_counter() - started))
-"""
 TUNE = "M:6/8\nL:1/8\nK:D\n|:DFA dAF|GBd gdB|ecA ABc|d2A FED:|\n|:fdf ece|dBd cAc|BGB AFA|GEC D3:|"
 
 
@@ -36,7 +30,7 @@ def melodies(data, folder):
     handful.teach(data / "melodies" / "styles").save(kit)
     heading("per second, cold cache", "count", "API", "command")
     for name in sets:
-        rate = float(timed("-c", API, kit, folder / name, cache=folder / f"{name} 1")[2])
+        rate = api_rate(kit, folder / name, folder / f"{name} 1")
         line = ("-m", "handful", "classify", kit, folder / name)
         seconds, _, output = timed(*line, cache=folder / f"{name} 2")
         count = output.count("\n") - 1

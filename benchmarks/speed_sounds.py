@@ -5,7 +5,7 @@ import statistics
 from pathlib import Path
 
 import soundfile
-from common import SOUND_SETS, heading, parser, row, scratch, timed
+from common import SOUND_SETS, api_rate, heading, parser, row, scratch, timed
 
 PEER_IMPORTS = "from librosa import load; from music_fsl.backbone import Backbone"
 
@@ -28,12 +28,6 @@ rate(files[:32], 16)
 print(max(rate(files, size) for size in (1, 16)))
 """
 
-API = """
-import sys, time, handful
-kit = handful.load(sys.argv[1])
-started = time.perf_counter()
-print(len(kit.classify(sys.argv[2])) / (time.perf_counter() - started))
-"""
 
 # The limit that decoding sets: one core's rate at that alone, times the cores.
 DECODING = """
@@ -73,7 +67,7 @@ def throughput(work, kit, sounds, count):
             peer = float(timed("-c", PEER, folder)[2])
             api, cli = [], []
             for _ in ("cold", "cached"):
-                api.append(float(timed("-c", API, kit, folder, cache=f"{folder}-api")[2]))
+                api.append(api_rate(kit, folder, f"{folder}-api"))
                 line = ("-m", "handful", "classify", kit, folder, "--format", "csv")
                 cli.append(count / timed(*line, cache=f"{folder}-cli")[0])
             rates = [f"{r:,.0f} ({r / peer:.1f}x)" for r in (api[0], cli[0], api[1], cli[1])]

@@ -35,15 +35,16 @@ def compute(encoder: Encoder, items: list[Item]) -> list[Embedded]:
     arrays = [array for views in prepared if isinstance(views, Views) for array in views.arrays]
     size = max(1, _FORWARD_BYTES // max((array.nbytes for array in arrays), default=1))
     batches = (arrays[start : start + size] for start in range(0, len(arrays), size))
-    rows = (row for batch in batches for row in encoder.forward(batch))
-    entries = []
+    outputs = [encoder.forward(batch) for batch in batches]
+    rows = np.concatenate(outputs or [_NO_VECTOR[:, None]]).astype(np.float32, copy=False)
+    finite, entries, end = np.isfinite(rows).all(axis=1).tolist(), [], 0
     for item, views in zip(items, prepared, strict=True):
         if not isinstance(views, Views):
             entries.append(Embedded(item, _NO_VECTOR, views))
             continue
-        vector = _blend(np.array([next(rows) for _ in views.arrays]), views.weights)
-        if np.isfinite(vector).all():
-            entries.append(Embedded(item, vector.astype(np.float32, copy=False)))
+        start, end = end, end + len(views.arrays)
+        if all(finite[start:end]):
+            entries.append(Embedded(item, _blend(rows[start:end], views.weights)))
         else:
             entries.append(Embedded(item, _NO_VECTOR, "the encoder gave NaN or infinity for it"))
     return entries

@@ -1,5 +1,6 @@
 """Finds the ink in a picture of a drawing, whatever its paper, light, colour, size and margin."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,11 +38,12 @@ def find_ink(image: Image.Image) -> Ink:
         image = image.reduce(max(image.size) // _WORKING_SIDE)
     image = opaque(image)
     grey = image if image.mode == "L" else image.convert("L")
-    counts, levels = np.array(grey.histogram()), np.asarray(grey)
-    if counts[0] + counts[255] == levels.size:
+    levels = np.asarray(grey)
+    if (levels + 1).max() <= 1:  # Only black and white, which wraps round to 0.
         return Ink(~levels if _is_dark_on_light(levels, 128) else levels, 0.0)
 
     # Only a digital or a clipped background has one exact level all over.
+    counts = np.array(grey.histogram())
     flat = bool(counts.max() > 0.3 * levels.size)
     if flat:
         darkest, lightest = np.flatnonzero(counts)[[0, -1]]
@@ -83,28 +85,27 @@ def _shading(depth: Floats, grey: Bytes, flat: bool) -> float:
 
 def framed(depth: Bytes, side: int = SIDE) -> Floats | None:
     """The drawing alone, centred in a square, with thin lines made as bold as a pen's."""
-    rows, columns = (depth.sum(axis, dtype=np.int64) for axis in (1, 0))
+    levels, ones = depth.astype(np.float32), np.ones(max(depth.shape), np.float32)
+    # Products are several times quicker than sums along an axis.
+    rows, columns = levels @ ones[: depth.shape[1]], ones[: len(depth)] @ levels
     if not (amount := int(rows.sum())):
         return None
     (top, bottom), (left, right) = _extent(rows, columns, amount)
-    drawing = depth[top:bottom, left:right]
+    drawing = levels[top:bottom, left:right]
     scale = FILL * side / max(drawing.shape)
 
     # A border of whole output pixels lets the filter see past the drawing's edge.
-    height, width = (
-        min(side, 2 * int(np.ceil(length * scale / 2)) + 2) for length in drawing.shape
-    )
-    x, y = (
-        (n / scale - length) / 2
-        for n, length in zip((width, height), drawing.shape[::-1], strict=True)
-    )
+    height, width = (min(side, 2 * math.ceil(length * scale / 2) + 2) for length in drawing.shape)
+    y, x = (height / scale - len(drawing)) / 2, (width / scale - drawing.shape[1]) / 2
     pad = int(max(x, y)) + 1
     sheet = np.zeros((drawing.shape[0] + 2 * pad, drawing.shape[1] + 2 * pad), np.float32)
     sheet[pad:-pad, pad:-pad] = drawing
     box = (pad - x, pad - y, sheet.shape[1] - pad + x, sheet.shape[0] - pad + y)
     small = Image.fromarray(sheet).resize((width, height), Image.Resampling.BILINEAR, box)
 
-    outline = np.abs(sheet[1:] - sheet[:-1]).sum() + np.abs(sheet[:, 1:] - sheet[:, :-1]).sum()
+    # The bare border lets the rows run on as one line.
+    line, row = sheet.ravel(), sheet.shape[1]
+    outline = float(np.abs(line[row:] - line[:-row]).sum() + np.abs(line[1:] - line[:-1]).sum())
     line_width = 2.5 * amount / outline * scale
     result = np.zeros((side, side), np.float32)
     y, x = (side - height) // 2, (side - width) // 2
