@@ -33,3 +33,18 @@ def class_means(vectors: Floats, labels: Ints) -> Floats:
     members = one_hot(labels)
     means: Floats = members.T @ vectors / members.sum(axis=0)[:, None]
     return means
+
+
+def sliding(pick: np.ufunc, rows: np.ndarray, window: int) -> np.ndarray:
+    """The `np.maximum` or `np.minimum` over each whole run of `window` rows, by doubling."""
+    covered = 1
+    while step := min(covered, window - covered):
+        rows, covered = pick(rows[step:], rows[:-step]), covered + step
+    return rows
+
+
+def interpolation(length: int, knots: int) -> Floats:
+    """Weights, shaped length x knots, that join evenly spaced knots by straight lines."""
+    distances = np.linspace(0, knots - 1, length)[:, None] - np.arange(knots)
+    weights: Floats = np.maximum(0, 1 - np.abs(distances))
+    return weights

@@ -8,7 +8,7 @@ from hypothesis import given, strategies
 import handful
 from handful import HandfulError
 from handful.fewshot.episodes import EpisodeDrawer
-from handful.fewshot.evaluation import Estimate
+from handful.fewshot.results import Estimate
 
 LABELS = [label for label in "abcd" for _ in range(24)]
 

@@ -9,7 +9,7 @@ import handful
 from handful import HandfulError
 from handful.library import placing
 from handful.library.journal import JOURNAL_NAME, exclusive
-from handful.library.sorting import folder_names
+from handful.library.names import folder_names
 
 ACTIONS = ["copy", "link", "move"]
 SORTED = {

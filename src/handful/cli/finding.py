@@ -12,7 +12,6 @@ from typer import Argument, Option
 import handful
 from handful import progress
 from handful.cli import options
-from handful.cli.library import found_items
 from handful.cli.output import Format, Rows, check_output, counted, finish, say
 from handful.errors import HandfulError, UnreadableError
 from handful.files import check_not_input
@@ -69,7 +68,7 @@ def find(
     check_output(report, options.PAGE_SUFFIXES)
     if clips and clips.exists() and not clips.is_dir():
         raise HandfulError(f"{clips} is not a folder")
-    classifier, items = handful.load(kit, lazy=True), found_items(paths, "sound")
+    classifier, items = handful.load(kit, lazy=True), options.found_items(paths, "sound")
     notes = _notes(note or [], classifier.classes, out, bpm)
     targets = _targets(out, items) if out else {}
     for target in {*targets.values(), *([report] if report else [])}:

@@ -1,7 +1,9 @@
 """Commands that run over a library of sounds, melodies or images."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,11 +13,11 @@ import handful
 from handful.cli import options
 from handful.cli.output import Format, Rows, check_output, counted, finish, say, show, show_table
 from handful.errors import HandfulError
-from handful.media.kinds import Kind, plural
 
 if TYPE_CHECKING:
     from handful.library.journal import Action
-    from handful.media.items import Item
+
+_EXPLAINED_AT_ONCE = 256
 
 
 def classify(
@@ -33,16 +35,17 @@ def classify(
 
     check_output(report, options.PAGE_SUFFIXES)
     classifier = handful.load(kit, lazy=True)
-    items = found_items(paths, classifier.kind)
+    items = options.found_items(paths, classifier.kind)
     width = min(30, max(map(len, [NONE_OF_THESE, *classifier.classes])))
     columns = handful.Prediction.columns(classifier.classes) + ["nearest", "traits"] * explain
     explain |= form is Format.table and classifier.kind == "melody" and len(items) == 1
     rows = Rows(form, columns, f"{'label':{width}}  sure  source")
     kept, failed = [], 0
-    for p in classifier.stream(items, always_label=always_label):
+    predictions = classifier.stream(items, always_label=always_label)
+    pairs = _explained(classifier, predictions) if explain else zip(predictions, repeat(None))
+    for p, why in pairs:
         line = f"{p.label or NONE_OF_THESE:{width}}  {p.confidence:4.0%}  {p.source}"
         record = p.record()
-        why = classifier.explain([p.item])[0] if explain and p.item and p.label else None
         if explain:
             traits = [trait.text for trait in why.traits] if why else []
             record["nearest"] = why and why.nearest
@@ -60,6 +63,15 @@ def classify(
         handful.report_predictions(kept, report, classifier=classifier)
         say(f"Wrote {report}. It holds previews of the inputs.")
     finish(len(items) - failed, failed)
+
+
+def _explained(
+    classifier: "handful.Classifier", predictions: Iterator["handful.Prediction"]
+) -> Iterator[tuple["handful.Prediction", "handful.Explanation | None"]]:
+    """A batch at a time, whose vectors the cache has just been given."""
+    while batch := list(islice(predictions, _EXPLAINED_AT_ONCE)):
+        reasons = iter(classifier.explain([p.item for p in batch if p.item and p.label]))
+        yield from ((p, next(reasons) if p.label else None) for p in batch)
 
 
 def sort(
@@ -139,15 +151,7 @@ def embed(
     from handful.encoders.choose import kind_wanted
 
     check_output(out, (".npz",))
-    items = found_items(paths, kind_wanted(encoder))
+    items = options.found_items(paths, kind_wanted(encoder))
     written = handful.save_vectors(items, out, encoder=encoder)
     say(f"Wrote {counted(written, 'vector')} to {out}.")
     finish(written, len(items) - written)
-
-
-def found_items(paths: list[str], kind: Kind | None) -> "list[Item]":
-    from handful.media.walk import gather
-
-    if not (items := gather(paths, kind)):
-        raise HandfulError(f"found no {plural(kind)} in {', '.join(paths[:3])}")
-    return items

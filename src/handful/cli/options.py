@@ -4,12 +4,16 @@ import inspect
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from handful.cli.output import Format
 from handful.errors import HandfulError
+from handful.media.kinds import Kind, plural
+
+if TYPE_CHECKING:
+    from handful.media.items import Item
 
 ENCODER_HELP = (
     "sound, melody, drawings or photos (chosen from the inputs by default), "
@@ -76,3 +80,11 @@ def settings(changes: list[str] | None, taker: Callable[..., Any], **named: Any)
         except ValueError as error:
             raise HandfulError(f'--set {name}: a list is written ["a", "b"]') from error
     return given | {name: value for name, value in named.items() if value is not None}
+
+
+def found_items(paths: list[str], kind: Kind | None) -> "list[Item]":
+    from handful.media.walk import gather
+
+    if not (items := gather(paths, kind)):
+        raise HandfulError(f"found no {plural(kind)} in {', '.join(paths[:3])}")
+    return items

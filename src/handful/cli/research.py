@@ -14,7 +14,7 @@ from handful.cli.output import check_output, counted, finish, say, show, show_ta
 from handful.errors import HandfulError
 
 if TYPE_CHECKING:
-    from handful.fewshot.evaluation import Evaluation
+    from handful.fewshot.results import Evaluation
 
 _WIDEST_MATRIX = 24
 

@@ -99,6 +99,10 @@ def _trained_encoder(name: str) -> OnnxEncoder:
         )
     model = path / RUN_MODEL_NAME if path.is_dir() else path
     try:
-        return OnnxEncoder(name, model.read_bytes())
+        return _opened(name, model.read_bytes())
     except OSError as error:
         raise HandfulError(f"cannot read the encoder {model}: {cause(error)}") from error
+
+
+# A command asks for the kind first, and for the encoder once it has found its inputs.
+_opened = functools.lru_cache(maxsize=1)(OnnxEncoder)

@@ -37,7 +37,7 @@ def compute(encoder: Encoder, items: list[Item]) -> list[Embedded]:
     batches = (arrays[start : start + size] for start in range(0, len(arrays), size))
     outputs = [encoder.forward(batch) for batch in batches]
     rows = np.concatenate(outputs or [_NO_VECTOR[:, None]]).astype(np.float32, copy=False)
-    finite, entries, end = np.isfinite(rows).all(axis=1).tolist(), [], 0
+    finite, entries, end = [*np.all(np.isfinite(rows), axis=1).flat], [], 0
     for item, views in zip(items, prepared, strict=True):
         if not isinstance(views, Views):
             entries.append(Embedded(item, _NO_VECTOR, views))

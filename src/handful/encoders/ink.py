@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from handful.arrays import Floats
+from handful.arrays import Floats, sliding
 from handful.media.images import opaque
 
 READ_SIDE = 400
@@ -168,12 +168,5 @@ def _depth_under_uneven_light(page: Bytes, dark_ink: bool) -> Floats:
 
 
 def _spread(values: np.ndarray, window: int, pick: np.ufunc) -> np.ndarray:
-    """The largest or smallest value in each whole square window, by doubling."""
-    for _ in "xy":
-        covered = 1
-        while covered < window:
-            step = min(covered, window - covered)
-            values = pick(values[step:], values[:-step])
-            covered += step
-        values = values.T
-    return values
+    """The largest or smallest value in each whole square window."""
+    return sliding(pick, sliding(pick, values, window).T, window).T

@@ -12,7 +12,7 @@ import numpy as np
 from handful.errors import HandfulError, UnreadableError
 from handful.fewshot.finding.events import Event, by_recording
 from handful.files import PathLike, atomic_write, user_path, write_text
-from handful.library.sorting import folder_names, numbered
+from handful.library.names import folder_names, numbered, safe_name
 from handful.media.audio import mono_blocks
 from handful.media.drum_notes import Notes, drum_notes
 from handful.media.encode import encode_audio
@@ -112,7 +112,7 @@ def save_clips(events: Iterable[Event], folder: PathLike) -> list[Path]:
     groups, written = by_recording(events), list[Path]()
     folders = folder_names(list({event.label for own in groups.values() for event in own}))
     for item, own in groups.items():
-        stem = folder_names([name := PurePath(item.name).stem[:50] or "event"])[name]
+        stem = safe_name(PurePath(item.name).stem[:50] or "event")
         try:
             for event, data in zip(own, _clips(item, own), strict=True):
                 place = user_path(folder) / folders[event.label]

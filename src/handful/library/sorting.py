@@ -3,25 +3,21 @@
 import contextlib
 import errno
 import hashlib
-import itertools
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from pathvalidate import sanitize_filename
-
 from handful.encoders.cache import cache_folder
 from handful.errors import HandfulError, cause
-from handful.fewshot.classifier import NONE_OF_THESE, Classifier, Prediction
+from handful.fewshot.classifier import Classifier, Prediction
 from handful.files import PathLike, user_path, write_text
 from handful.library.journal import Action, Journal, Step, exclusive
+from handful.library.names import folder_names, numbered, safe_name
 from handful.library.placing import copy_file, move_file, same_content
 from handful.media.items import Item
 from handful.media.walk import Inputs, gather
-
-_MAX_NAME_BYTES = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,31 +74,13 @@ def sorting(
             yield sorter.place(prediction, folders[prediction.label])
 
 
-def folder_names(classes: list[str]) -> dict[str | None, str]:
-    """A different folder for each class, with a name that every file system takes."""
-    names: dict[str | None, str] = {None: NONE_OF_THESE}
-    taken = {NONE_OF_THESE}
-    for label in sorted(classes):
-        safe = sanitize_filename(label.encode(errors="replace").decode(), "_", "universal", 200)
-        options = numbered(safe.strip(". ") or "_", "")
-        names[label] = next(name for name in options if name.casefold() not in taken)
-        taken.add(names[label].casefold())
-    return names
-
-
-def numbered(stem: str, suffix: str) -> Iterator[str]:
-    yield stem + suffix
-    short = os.fsencode(stem)[: _MAX_NAME_BYTES - len(suffix)].decode(errors="ignore")
-    yield from (f"{short} ({number}){suffix}" for number in itertools.count(2))
-
-
 def _tune_file(item: Item) -> Path | None:
     """A tune from an ABC book gets a file of its own in the cache folder, to be sorted from."""
     if not (isinstance(item.content, bytes) and item.content.startswith(b"X:")):
         return None
-    name = Path(item.name).name.encode(errors="replace").decode().replace(".abc#", " ")
+    name = Path(item.name).name.replace(".abc#", " ")
     folder = cache_folder() / "tunes" / hashlib.sha256(item.content).hexdigest()[:16]
-    file = folder / f"{sanitize_filename(name, '_', 'universal', 200).strip('. ')}.abc"
+    file = folder / f"{safe_name(name)}.abc"
     if not file.exists():
         write_text(file, item.content.decode())
     return file

@@ -47,9 +47,16 @@ def note_of(name: str) -> int | None:
     return next(matches, None)
 
 
+def note_named(name: int | str) -> int | None:
+    """From a number up to 127, or from a drum's name."""
+    text = str(name).strip()
+    note = int(text) if re.fullmatch(r"\d{1,3}", text) else note_of(text)
+    return None if note is None or note > 127 else note
+
+
 def drum_notes(classes: Iterable[str], chosen: Notes) -> dict[str, int]:
     """A note for each class: the chosen one, the one its name gives, or else a spare one."""
-    given = {label.casefold(): _chosen_note(label, note) for label, note in chosen.items()}
+    given = {label.casefold(): chosen_note(label, note) for label, note in chosen.items()}
     notes = {label: given.get(label.casefold(), note_of(label)) for label in sorted(set(classes))}
     spare = [note for note in _SPARE if note not in notes.values()]
     complete = {}
@@ -63,10 +70,8 @@ def drum_notes(classes: Iterable[str], chosen: Notes) -> dict[str, int]:
     return complete
 
 
-def _chosen_note(label: str, note: int | str) -> int:
-    text = str(note).strip()
-    number = int(text) if re.fullmatch(r"\d{1,3}", text) else note_of(text)
-    if number is None or number > 127:
+def chosen_note(label: str, note: int | str) -> int:
+    if (number := note_named(note)) is None:
         raise HandfulError(
             f"the note for {label!r} is a number from 0 to 127 or a drum such as snare, "
             f"not {note!r}"

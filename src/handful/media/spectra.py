@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from handful.arrays import Floats, Ints
+from handful.arrays import Floats, Ints, sliding
 
 RATE = 32_000
 """High enough to tell a hat from a snare by what lies above 8 kHz."""
@@ -57,10 +57,7 @@ def decibels(power: Floats) -> Floats:
 def running_max(rows: Floats, before: int, after: int) -> Floats:
     """The maximum over each row and its neighbours."""
     rows = np.pad(rows, [(before, after)] + [(0, 0)] * (rows.ndim - 1), "edge")
-    covered = 1
-    while step := min(covered, before + after + 1 - covered):
-        rows, covered = np.maximum(rows[step:], rows[:-step]), covered + step
-    return rows
+    return sliding(np.maximum, rows, before + after + 1)
 
 
 def running_mean(rows: Floats, reach: int) -> Floats:

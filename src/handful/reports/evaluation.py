@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from handful.arrays import class_means
-from handful.fewshot.evaluation import Evaluation, answer_episode
+from handful.fewshot.evaluation import answer_episode
 from handful.fewshot.methods import choose_method
+from handful.fewshot.results import Evaluation
 from handful.files import PathLike
 from handful.media.items import main_kind
 from handful.media.kinds import plural

@@ -11,9 +11,10 @@ Example:
 from handful.errors import needs_extra
 
 with needs_extra("train", "Training"):
-    from handful.training.datasets import LabelledImages, LabelledSounds, split_classes
+    from handful.training.datasets import LabelledImages, LabelledSounds
     from handful.training.networks.prototypical import PrototypicalNetwork
     from handful.training.sampler import EpisodeBatch, EpisodeSampler
+    from handful.training.splits import split_classes
 
 __all__ = [
     "EpisodeBatch",

@@ -5,7 +5,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from handful.arrays import Floats
+from handful.arrays import Floats, interpolation
 from handful.encoders.sound_features import BANDS, COLUMNS
 
 
@@ -29,9 +29,7 @@ def _tensor(planes: Floats) -> Tensor:
 
 
 def _curves(rng: Generator, count: int, length: int, knots: int) -> Floats:
-    hats = np.maximum(0, 1 - np.abs(np.linspace(0, knots - 1, length) - np.arange(knots)[:, None]))
-    curves: Floats = (rng.normal(size=(count, knots)) @ hats).astype(np.float32)
-    return curves
+    return (rng.normal(size=(count, knots)) @ interpolation(length, knots).T).astype(np.float32)
 
 
 def _unmasked(rng: Generator, count: int, length: int, chance: float) -> Floats:

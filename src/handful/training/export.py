@@ -1,4 +1,4 @@
-"""Networks to ONNX models, checked against PyTorch, and their weights back again."""
+"""Networks to ONNX models, checked against PyTorch."""
 
 import logging
 import tempfile
@@ -13,16 +13,16 @@ from onnx import helper, numpy_helper
 from onnxruntime import quantization
 from torch import Tensor, nn
 
-from handful.encoders.base import Encoder
 from handful.encoders.choose import RUN_MODEL_NAME
-from handful.encoders.onnx import OnnxEncoder, open_session
+from handful.encoders.onnx import open_session
 from handful.encoders.tracing import BATCH, TOLERANCE, checked, traced, traced_with
 from handful.errors import HandfulError
 from handful.files import atomic_write
 from handful.grooves.models import RUN_DRUMMER_NAME
-from handful.training.networks.layers import M, folded
 
-_HALF, _QUANTIZED = ".half", "_quantized"
+HALF = ".half"
+"""It ends the name of a weight that is stored in 16 bits."""
+
 _QUANTIZED_TOLERANCE = 0.1
 
 
@@ -80,30 +80,6 @@ def round_to_half(network: nn.Module) -> None:
         weights.copy_(weights.half())
 
 
-def restored(network: M, encoder: Encoder) -> M:
-    """A network with the weights that a `folded` one exported, ready to be tuned."""
-    network = folded(network).train()
-    weights = _exported_weights(encoder) if isinstance(encoder, OnnxEncoder) else {}
-    # The exporter leaves out a bias of zeros, which is also what a new network has.
-    if any(name not in weights for name in network.state_dict() if name.endswith("weight")):
-        raise HandfulError(f"{encoder.name} is not a network that this recipe can start from")
-    network.load_state_dict(weights, strict=False)
-    return network
-
-
-def _exported_weights(encoder: OnnxEncoder) -> dict[str, Tensor]:
-    """As floats, by the names that PyTorch gave them."""
-    stored = {
-        tensor.name.removesuffix(_HALF): torch.from_numpy(numpy_helper.to_array(tensor).copy())
-        for tensor in onnx.load_from_string(encoder.model).graph.initializer
-    }
-    for name in [name for name in stored if name.endswith(_QUANTIZED)]:
-        plain, steps = name.removesuffix(_QUANTIZED), stored[name]
-        scale = stored[f"{name}_scale" if f"{name}_scale" in stored else f"{plain}_scale"]
-        stored[plain] = steps * scale.reshape(-1, *[1] * (steps.ndim - 1))
-    return stored
-
-
 def _quantized(model: onnx.ModelProto, examples: Tensor) -> onnx.ModelProto:
     feeds = ({"features": batch.contiguous().numpy()} for batch in examples.split(BATCH))
     with tempfile.TemporaryDirectory() as scratch:
@@ -146,6 +122,6 @@ def _halve_exact_weights(graph: onnx.GraphProto) -> None:
                 half = values.astype(np.float16)
             if np.array_equal(half, values):
                 name = tensor.name
-                tensor.CopyFrom(numpy_helper.from_array(half, name + _HALF))
+                tensor.CopyFrom(numpy_helper.from_array(half, name + HALF))
                 cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
                 graph.node.insert(0, cast)

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from handful.errors import HandfulError, cause
 from handful.files import PathLike, user_path, write_text
 from handful.training.recipes import choose_recipe
-from handful.training.settings import MACHINE_SETTINGS, resolve
+from handful.training.settings import MACHINE_SETTINGS, Settings, resolve
 from handful.training.trainer import LAST, fit
 
 CONFIG, SUMMARY = "config.json", "summary.json"
@@ -56,6 +56,10 @@ def data_source(data: PathLike) -> str:
     return str(path.resolve()) if path.exists() else os.fspath(data)
 
 
+def run_config(recipe: str, data: str, settings: Settings) -> dict[str, Any]:
+    return {"recipe": recipe, "data": data, "settings": settings.model_dump(mode="json")}
+
+
 def train(
     recipe: str, *, data: PathLike, out: PathLike, config: PathLike | None = None, **settings: Any
 ) -> Run:
@@ -70,7 +74,7 @@ def train(
     learner_type = choose_recipe(recipe)
     resolved = resolve(learner_type.settings_type, config, settings)
     folder, source = user_path(out), data_source(data)
-    plan = {"recipe": recipe, "data": source, "settings": resolved.model_dump(mode="json")}
+    plan = run_config(recipe, source, resolved)
     first = is_first_process()
     with _claimed(folder, plan) if first else contextlib.nullcontext():
         torch.manual_seed(resolved.seed)

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from handful.arrays import Floats, Ints
+from handful.arrays import Floats, Ints, interpolation
 from handful.encoders.ink import FILL, SIDE
 
 ORIENTATIONS = 8
@@ -48,9 +48,6 @@ def _tensor(array: Floats) -> Tensor:
 
 def _sampled(drawings: Tensor, mesh: Floats, side: int) -> Tensor:
     """`mesh` says, at a few evenly spaced places in the result, where in the drawing to look."""
-    knots = mesh.shape[-1]
-    hats = _tensor(
-        np.maximum(0, 1 - np.abs(np.linspace(0, knots - 1, side)[:, None] - np.arange(knots)))
-    )
+    hats = _tensor(interpolation(side, mesh.shape[-1]))
     grid = (hats @ _tensor(mesh) @ hats.T).permute(0, 2, 3, 1)
     return functional.grid_sample(drawings, grid, align_corners=True)

@@ -11,33 +11,30 @@ import soxr
 from handful.arrays import Floats, Ints, squared_distances
 from handful.encoders import sound_features
 from handful.encoders.choose import SOUND, choose_encoder
+from handful.fewshot.finding.background import (
+    STEP,
+    STEPS_PER_SECOND,
+    background,
+    stands_out,
+    step_frames,
+)
 from handful.fewshot.finding.lessons import Lesson, noise, spread
 from handful.fewshot.finding.scoring import Found, Scorer, confidence
 from handful.media.marks import Mark
 from handful.media.spectra import (
-    BAND_WIDTHS,
     RATE,
-    SILENT_POWER,
-    band_power,
     decibels,
     frames_at,
-    running_max,
     running_mean,
 )
 from handful.media.stretches import Stretch, merged
 
-_STEPS_PER_SECOND, _FRAMES_PER_STEP, _FRAME = 20, 4, 1024
-_STEP = RATE // _STEPS_PER_SECOND
 _STEPS_PER_VECTOR, _VECTOR_SECONDS, _VECTOR_BATCH = 5, 0.5, 16
 _SHORTEST_CONTEXT, _LONGEST_CONTEXT = 30, 90
-_RANGE_DB = 50
 _MOST_ROWS, _SCORED_AT_ONCE = 1200, 256
 _SWELL_SECONDS = 0.3
-# By this share, a band of steady noise varies between readings of three steps.
-_JITTER = ((3 / _STEPS_PER_SECOND * np.maximum(BAND_WIDTHS, 40)) ** -0.5).astype(np.float32)
 
 # F is flat around these values on synthetic soundscapes (benchmarks/takes.py).
-_STANDS_OUT = 6
 _THRESHOLD, _CLIPS_THRESHOLD, _EDGE = 0.43, 0.5, 0.24
 _RIDGE, _WIDTH, _VECTOR_WEIGHT = 0.5, 0.8, 1.5
 _CLIP_NOISE = ((-60, 0.5), (-20, 0.8), (-10, 0.4))
@@ -78,7 +75,7 @@ class SpanDetector:
         self._scorer = Scorer(rows, present, np.full(len(rows), _RIDGE), width)
 
     def find(self, stretch: Stretch) -> Iterator[Found]:
-        owned = range(stretch.first // _STEP, math.ceil(stretch.last / _STEP))
+        owned = range(stretch.first // STEP, math.ceil(stretch.last / STEP))
         moments = self._moments(stretch.samples, owned)
         scores = np.zeros((len(moments.power), len(self._classes)), np.float32)
         for first in range(0, len(moments.steps), _SCORED_AT_ONCE):
@@ -96,21 +93,21 @@ class SpanDetector:
                 start, end = max(0, first - 0.5), last - 0.5
                 loudness = decibels(moments.power[first:last]).max()
                 sure = float(confidence(margin))
-                yield Found(start * _STEP / RATE, end * _STEP / RATE, label, sure, loudness)
+                yield Found(start * STEP / RATE, end * STEP / RATE, label, sure, loudness)
 
     def _rows(self, spectra: Floats, vectors: Floats) -> Floats:
         return np.concatenate([spectra * self._scales[0], vectors * self._scales[1]], axis=1)
 
     def _taught(self, lesson: Lesson) -> tuple[Floats, Floats, Floats]:
-        moments = self._moments(lesson.samples, range(len(lesson.samples) // _STEP))
-        times = moments.steps / _STEPS_PER_SECOND
+        moments = self._moments(lesson.samples, range(len(lesson.samples) // STEP))
+        times = moments.steps / STEPS_PER_SECOND
 
         def covered(marks: list[Mark]) -> np.ndarray:
             inside = np.zeros((len(times), len(self._classes)), bool)
             for mark in marks:
                 if mark.label in self._classes:
                     middle, reach = (mark.start + mark.end) / 2, (mark.end - mark.start) / 2
-                    near = np.abs(times - middle) <= max(reach, 0.5 / _STEPS_PER_SECOND)
+                    near = np.abs(times - middle) <= max(reach, 0.5 / STEPS_PER_SECOND)
                     inside[near, self._classes.index(mark.label)] = True
             return inside
 
@@ -120,10 +117,10 @@ class SpanDetector:
         return moments.spectra[known], moments.vectors[known], present[known].astype(np.float32)
 
     def _moments(self, samples: Floats, wanted: range) -> _Moments:
-        frames = _frames(samples)
+        frames = step_frames(samples)
         power = frames.mean(axis=1)
-        floor = _background(power, self.context_seconds)
-        steps = _needed(np.flatnonzero(_stands_out(power, floor)), wanted)
+        floor = background(power, self.context_seconds)
+        steps = _needed(np.flatnonzero(stands_out(power, floor)), wanted)
 
         levels = np.log1p(np.maximum(frames / floor[:, None] - 1, 0) / 2)
         now = levels.mean(axis=1)
@@ -141,7 +138,7 @@ class SpanDetector:
         rate = sound_features.RATE
         slower = np.pad(soxr.resample(samples, RATE, rate, "MQ"), (0, 1))
         places, nearest = np.unique(np.rint(steps / _STEPS_PER_VECTOR), return_inverse=True)
-        centres = places.astype(np.int64) * (_STEPS_PER_VECTOR * rate // _STEPS_PER_SECOND)
+        centres = places.astype(np.int64) * (_STEPS_PER_VECTOR * rate // STEPS_PER_SECOND)
         vectors = []
         for first in range(0, len(centres), _VECTOR_BATCH):
             batch = centres[first : first + _VECTOR_BATCH]
@@ -167,7 +164,7 @@ class _Habits:
             lengths += [mark.end - mark.start for mark in own if mark.end > mark.start]
             gaps += [later.start - mark.end for mark, later in itertools.pairwise(own)]
         usual, gap = float(np.median(lengths)), min(gap for gap in gaps if gap > 0)
-        steps = _STEPS_PER_SECOND
+        steps = STEPS_PER_SECOND
         blur = int(min(usual / 5, gap / 4) * steps)
         return cls(max(lengths), min(min(lengths) / 2, 0.5) * steps, gap / 2 * steps, blur)
 
@@ -191,23 +188,13 @@ def _scenes(lessons: Sequence[Lesson], classes: list[str]) -> Iterator[Lesson]:
             )
 
 
-def _frames(samples: Floats) -> Floats:
-    """Steps x frames x bands."""
-    offsets = np.arange(_FRAMES_PER_STEP) * (_STEP // _FRAMES_PER_STEP) - 3 * _STEP // 8
-    return band_power(samples, np.arange(0, len(samples), _STEP)[:, None] + offsets, _FRAME)
-
-
-def _stands_out(power: Floats, floor: Floats) -> np.ndarray:
-    return np.asarray((running_mean(power, 1) > floor * (1 + _STANDS_OUT * _JITTER)).any(axis=1))
-
-
 def _outlined(lesson: Lesson, classes: list[str]) -> Lesson:
     """A point on a sound that swells slowly stands for all of that sound."""
     if not any(mark.end == mark.start and mark.label in classes for mark in lesson.marks):
         return lesson
-    power = _frames(lesson.samples).mean(axis=1)
-    runs = _runs(_stands_out(power, _background(power, _SHORTEST_CONTEXT)), 1)
-    sounds = (np.reshape(runs, (-1, 2)) - 0.5) / _STEPS_PER_SECOND
+    power = step_frames(lesson.samples).mean(axis=1)
+    runs = _runs(stands_out(power, background(power, _SHORTEST_CONTEXT)), 1)
+    sounds = (np.reshape(runs, (-1, 2)) - 0.5) / STEPS_PER_SECOND
 
     def outline(mark: Mark) -> Mark:
         if mark.end > mark.start or mark.label not in classes:
@@ -219,23 +206,9 @@ def _outlined(lesson: Lesson, classes: list[str]) -> Lesson:
     return replace(lesson, marks=list(map(outline, lesson.marks)))
 
 
-def _background(power: Floats, context_seconds: int) -> Floats:
-    """Each band's level without what lasts under 2/3 of the context: a morphological opening."""
-    reach = context_seconds * _STEPS_PER_SECOND // 3
-    steady = np.pad(running_mean(power, 5), [(2 * reach, 2 * reach), (0, 0)], "symmetric")
-    lowest = -running_max(-steady, reach, reach)
-    floor = running_max(lowest, reach, reach)[2 * reach : -2 * reach]
-    loudest = running_max(power.max(axis=1), reach, reach)[:, None]
-    # The lowest of many readings lies under their mean.
-    background: Floats = (
-        (1 + 1.2 * _JITTER) * floor + loudest * 10 ** (-_RANGE_DB / 10) + SILENT_POWER
-    )
-    return background
-
-
 def _needed(steps: Ints, wanted: range) -> Ints:
     """The wanted steps, and those that a sound which crosses either end may depend on."""
-    margin = 2 * _STEPS_PER_SECOND
+    margin = 2 * STEPS_PER_SECOND
     steps = steps[steps >= wanted.start - margin]
     apart = (steps > wanted.stop + margin) & (np.diff(steps, prepend=0) > margin)
     return steps[: apart.argmax()] if apart.any() else steps

@@ -16,9 +16,10 @@ from handful.fewshot.episodes import Episode, EpisodeDrawer
 from handful.fewshot.evaluation import score_episodes
 from handful.fewshot.methods import choose_method
 from handful.media.collection import Example
-from handful.training.datasets import LabelledData, check_disjoint, choose_classes
+from handful.training.datasets import LabelledData
 from handful.training.learner import Learner
 from handful.training.settings import Settings
+from handful.training.splits import check_disjoint, choose_classes
 
 _MOST_VALIDATED = 2000
 _FORWARD_BATCH = 32

@@ -22,11 +22,12 @@ from handful.encoders.choose import (
 from handful.errors import needs_extra
 from handful.training.crops import random_crop
 from handful.training.datasets import LabelledImages, as_shares
-from handful.training.export import export_encoder, restored
+from handful.training.export import export_encoder
 from handful.training.networks.drawing import DrawingNetwork
 from handful.training.networks.layers import channels_last, folded
 from handful.training.omniglot import read_data
 from handful.training.recipes.tuning import SCRATCH, TuningLearner, TuningSettings
+from handful.training.restoring import restored
 from handful.training.warp import ORIENTATIONS, warped
 
 

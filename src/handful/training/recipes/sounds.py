@@ -15,10 +15,11 @@ from handful.encoders.sound_features import windows
 from handful.training.augment import augmented
 from handful.training.corpus.effects import transposed
 from handful.training.datasets import LabelledSounds, first_picture
-from handful.training.export import export_encoder, restored
+from handful.training.export import export_encoder
 from handful.training.networks.layers import channels_last, folded
 from handful.training.networks.sound import SoundNetwork
 from handful.training.recipes.tuning import SCRATCH, TuningLearner, TuningSettings
+from handful.training.restoring import restored
 from handful.training.tinysol import read_data
 
 

@@ -15,7 +15,7 @@ from handful.arrays import Floats, Ints
 from handful.encoders.base import Encoder
 from handful.encoders.choose import choose_encoder
 from handful.fewshot.episodes import Episode
-from handful.fewshot.evaluation import Estimate
+from handful.fewshot.results import Estimate
 from handful.training.losses import contrast
 from handful.training.recipes.held_out import HeldOutLearner, HeldOutSettings
 

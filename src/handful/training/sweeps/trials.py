@@ -9,7 +9,7 @@ import torch
 from optuna.trial import FrozenTrial, TrialState
 
 from handful.files import write_text
-from handful.training.run import CONFIG
+from handful.training.run import CONFIG, run_config
 from handful.training.settings import Settings
 from handful.training.sweeps.study import Plan, run_name
 from handful.training.trainer import History, Watcher, fit
@@ -46,11 +46,7 @@ class Trial:
 
 def train_run(plan: Plan, settings: Settings, sweep: Path, run: Path, watcher: Watcher) -> History:
     """Resumes if the run has a checkpoint."""
-    config = {
-        "recipe": plan.recipe,
-        "data": plan.data,
-        "settings": settings.model_dump(mode="json"),
-    }
+    config = run_config(plan.recipe, plan.data, settings)
     write_text(run / CONFIG, json.dumps(config, indent=1))
     torch.manual_seed(settings.seed)
     return fit(plan.learner(settings, sweep), run, watcher)
