@@ -9,6 +9,7 @@ from helpers import served, symbol
 import handful
 from handful.encoders.ink import framed
 from handful.training import omniglot
+from handful.training.networks import drawing
 from handful.training.warp import warped
 
 SMALL = {"way": 2, "shot": 2, "queries": 2, "validation_episodes": 10, "steps": 3}
@@ -51,6 +52,19 @@ def test_images_starts_from_the_encoder_that_suits_the_data(data, backbone, tmp_
     assert ("(drawings)" if data == "symbols" else backbone) in run.verdict["message"]
     assert run.history[0]["accuracy"] == pytest.approx(run.verdict["default_accuracy"], abs=0.05)
     assert handful.teach(folder, encoder=run).review().accuracy > 0.8
+
+
+def test_a_run_or_a_checkpoint_of_other_widths_is_still_used(symbols, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(drawing, "_WIDTHS", (32, 80, 160, 256))
+        patch.setattr(drawing, "_FLAT", 256 * 9)
+        wide = handful.train("images", data=symbols, out=tmp_path / "a", start="scratch", **SMALL)
+        stored = torch.nn.Sequential(drawing.DrawingNetwork()).eval()
+    tuned = handful.train("images", data=symbols, out=tmp_path / "b", start=wide.folder, **SMALL)
+    assert tuned.history[0]["accuracy"] == pytest.approx(wide.accuracy, abs=0.01)
+    loaded, squares = torch.nn.Sequential(drawing.DrawingNetwork()).eval(), torch.rand(2, 1, 48, 48)
+    loaded.load_state_dict(stored.state_dict())
+    torch.testing.assert_close(loaded(squares), stored(squares))
 
 
 def test_warping_frames_a_drawing_as_the_encoder_does():

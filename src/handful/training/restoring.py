@@ -18,10 +18,12 @@ def restored(network: M, encoder: Encoder) -> M:
     """A network with the weights that a `folded` one exported, ready to be tuned."""
     network = folded(network).train()
     weights = _exported_weights(encoder) if isinstance(encoder, OnnxEncoder) else {}
-    # The exporter leaves out a bias of zeros, which is also what a new network has.
-    if any(name not in weights for name in network.state_dict() if name.endswith("weight")):
+    layers = [name.removesuffix("weight") for name in network.state_dict() if "weight" in name]
+    if any(f"{layer}weight" not in weights for layer in layers):
         raise HandfulError(f"{encoder.name} is not a network that this recipe can start from")
-    network.load_state_dict(weights, strict=False)
+    # The exporter leaves out a bias of zeros.
+    zeros = {f"{layer}bias": torch.zeros(len(weights[f"{layer}weight"])) for layer in layers}
+    network.load_state_dict(zeros | weights, strict=False)
     return network
 
 

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handful.encoders.ink import SIDE
-from handful.training.networks.layers import Normed, Stage
+from handful.training.networks.layers import Normed, Stage, take_shapes
 
 SHAPE_WIDTH, NOTATION_WIDTH = 384, 128
 
-_WIDTHS = (32, 80, 160, 256)
+_WIDTHS = (24, 48, 112, 192)
 _FLAT = _WIDTHS[-1] * (SIDE // 16) ** 2
 
 
@@ -31,6 +31,8 @@ class DrawingNetwork(nn.Module):
         self.shape = Normed(nn.Linear(_FLAT, SHAPE_WIDTH, bias=False))
         self.notation = Normed(nn.Linear(_FLAT, NOTATION_WIDTH, bias=False))
         self.gate = nn.Linear(_FLAT, 1)
+        # Users keep runs and sweeps whose network has other widths.
+        self.register_load_state_dict_pre_hook(take_shapes)  # type: ignore[no-untyped-call]
 
     def trunk(self, drawings: Tensor) -> Tensor:
         features: Tensor = self.stages(self.stem(drawings).relu_())

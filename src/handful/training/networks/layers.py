@@ -56,6 +56,13 @@ def folded(network: M) -> M:
     return network.half().float()
 
 
+def take_shapes(network: nn.Module, state: dict[str, Tensor], prefix: str, *_: object) -> None:
+    """A hook that sizes a network's layers to the weights that it is about to load."""
+    for name, own in network.state_dict(prefix=prefix, keep_vars=True).items():
+        if name in state and state[name].shape != own.shape:
+            own.data = torch.empty_like(state[name], device=own.device, dtype=own.dtype)
+
+
 def channels_last(network: M) -> M:
     """In the memory layout that convolutions train fastest in."""
     network.to(memory_format=torch.channels_last)

@@ -24,12 +24,13 @@ from handful.training.pen.strokes import Strokes, drawn
 from handful.training.recipes.held_out import HeldOutLearner, HeldOutSettings
 from handful.training.warp import ORIENTATIONS, warped
 
+# From benchmarks/fit_drawings_threshold.py: the highest that keeps 99.5% from five examples.
 _STRANGER_SIMILARITY = 0.15
 
 
 class DrawingsSettings(HeldOutSettings):
-    steps: PositiveInt = 8000
-    validate_every: PositiveInt = 1000
+    steps: PositiveInt = 30_000
+    validate_every: PositiveInt = 2000
     learning_rate: float = Field(4e-3, gt=0)
     weight_decay: float = Field(0.1, ge=0)
     augmentation: float = Field(1.0, ge=0)
