@@ -4,6 +4,8 @@ A draw teaches a few examples per class, and holds a third of the other files ou
 library, whose true labels stand in for the person who answers.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from common import SOUND_SETS, heading, parser, row
 
@@ -53,7 +55,7 @@ def draw(examples, vectors, shot, rng):
     def kit_after(answered):
         known = [*taught, *library[answered]]
         members = [examples[n] for n in known]
-        return handful.Classifier(members, vectors[known], empty.encoder, empty.method)
+        return replace(empty, examples=members, vectors=vectors[known]).classifier
 
     kits = [kit_after([])]
     for ask in (at_random, least_certain, from_the_queue):

@@ -149,3 +149,16 @@ def rock_beat(bars=4, cymbal=42, seed=0):
     ).T
     loose = (beats + rng.normal(0, 0.02, len(beats))).clip(0)
     return score_of(loose, pitches, velocities + rng.integers(-6, 7, len(beats)), drums=True)
+
+
+def whisper():
+    import transformers
+
+    layers = {
+        "encoder_layers": 1,
+        "decoder_layers": 1,
+        "encoder_ffn_dim": 16,
+        "decoder_ffn_dim": 16,
+    }
+    config = transformers.WhisperConfig(d_model=12, **layers)
+    return transformers.WhisperModel(config), transformers.WhisperFeatureExtractor()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import transformers
-from helpers import RATE, tone
+from helpers import RATE, tone, whisper
 
 import handful
 
@@ -33,17 +33,6 @@ def test_a_wrong_encoder_is_refused(tmp_path, content):
     for choice in (tmp_path, tmp_path / "missing", f"hf:{tmp_path}"):
         with pytest.raises(handful.HandfulError):
             handful.embed((tone(), RATE), encoder=choice)
-
-
-def whisper():
-    layers = {
-        "encoder_layers": 1,
-        "decoder_layers": 1,
-        "encoder_ffn_dim": 16,
-        "decoder_ffn_dim": 16,
-    }
-    config = transformers.WhisperConfig(d_model=12, **layers)
-    return transformers.WhisperModel(config), transformers.WhisperFeatureExtractor()
 
 
 def wav2vec():

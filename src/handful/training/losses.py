@@ -30,3 +30,25 @@ def contrast(vectors: Tensor, sources: Tensor, sharpness: float) -> Tensor:
         logits = (sharpness * vectors @ vectors.T).fill_diagonal_(-1e4)
     mates = (sources[:, None] == sources).float().fill_diagonal_(0)
     return functional.cross_entropy(logits, mates / mates.sum(1, keepdim=True))
+
+
+class Imitation(nn.Module):
+    """A linear view of each vector must point where a teacher's vector does.
+
+    The teacher's vectors are centred and half whitened on a `sample`, or their few strongest
+    directions would be all that counts.
+    """
+
+    mean: Tensor
+    axes: Tensor
+
+    def __init__(self, width: int, sample: Tensor, directions: int = 256) -> None:
+        super().__init__()
+        self.register_buffer("mean", sample.mean(0))
+        _, strengths, axes = torch.linalg.svd(sample - self.mean, full_matrices=False)
+        self.register_buffer("axes", (axes.T / (strengths + 1e-6).sqrt())[:, :directions])
+        self.project = nn.Linear(width, self.axes.shape[1])
+
+    def forward(self, vectors: Tensor, taught: Tensor) -> Tensor:
+        aims = (taught - self.mean) @ self.axes
+        return 1 - functional.cosine_similarity(self.project(vectors).float(), aims.float()).mean()

@@ -11,6 +11,8 @@ from handful.training.corpus import hits, notes, scenes, speech
 from handful.training.corpus.materials import Materials
 
 FAMILIES = {"notes": notes, "hits": hits, "speech": speech, "scenes": scenes}
+TAUGHT = ("speech", "scenes")
+"""The families whose takes the teacher hears too."""
 SHARD_TAKES = 24_000
 # Levels reach a little over 1, so a byte leaves them some room.
 BYTE_SCALE = 224
@@ -28,6 +30,11 @@ class Shard:
         return self.folder / f"{self.family}-{self.number}.npy"
 
     @property
+    def heard(self) -> Path:
+        """The teacher's vectors, shaped voices x takes x its width."""
+        return self.pictures.with_suffix(".heard.npy")
+
+    @property
     def kinds(self) -> Path:
         """One line per voice. It is written last, so it marks a finished shard."""
         return self.pictures.with_suffix(".txt")
@@ -39,19 +46,21 @@ def record(shard: Shard, materials: Materials, takes: int = SHARD_TAKES) -> None
     shape = (takes // family.TAKES, family.TAKES, CHANNELS, BANDS, COLUMNS)
     pictures = np.lib.format.open_memmap(shard.pictures, "w+", np.uint8, shape)
     kinds: list[str] = []
+    heard = []
     for voice in family.voices(materials, rng):
         # Some presets have no sample on some keys.
         attempts = (voice.play() for _ in range(2 * family.TAKES))
         played = list(itertools.islice(filter(len, attempts), family.TAKES))
         if len(played) < family.TAKES:
             continue
-        for take, samples in enumerate(played):
-            start = max(0, onset(samples) - int(rng.exponential(40)))
-            pictures[len(kinds), take] = np.clip(
-                picture(samples[start:]) * BYTE_SCALE + 0.5, 0, 255
-            )
+        played = [take[max(0, onset(take) - int(rng.exponential(40))) :] for take in played]
+        pictures[len(kinds)] = (np.stack([*map(picture, played)]) * BYTE_SCALE + 0.5).clip(0, 255)
+        if shard.family in TAUGHT:
+            heard.append(materials.teacher.hear(played).astype(np.float16))
         kinds.append(voice.kind)
         if len(kinds) == len(pictures):
             break
     pictures.flush()
+    if heard:
+        np.save(shard.heard, heard)
     shard.kinds.write_text("\n".join(kinds), encoding="utf-8")

@@ -131,12 +131,18 @@ DRUMS: dict[str, Callable[[Generator], Floats]] = {
 }
 
 
+def mode_ratios(rng: Generator, count: int) -> Floats:
+    """The modes of a plain skin, a tuned one or anything else, over the lowest."""
+    shapes = [_MEMBRANE[:count], np.arange(1.0, count + 1), np.cumsum(rng.uniform(0.3, 2, count))]
+    ratios: Floats = shapes[rng.integers(3)] * np.exp(rng.normal(0, 0.02, count))
+    return ratios / float(ratios[0])
+
+
 def struck_object(rng: Generator) -> Callable[[], Floats]:
     """One way of hitting a skin, bar or block. Each hit excites its modes a little differently."""
     count = int(rng.integers(4, 13))
-    shapes = [_MEMBRANE[:count], np.arange(1.0, count + 1), np.cumsum(rng.uniform(0.3, 2, count))]
-    ratios = shapes[rng.integers(3)] * np.exp(rng.normal(0, 0.02, count))
-    hertz = log_uniform(rng, 60, 900) * ratios / ratios[0]
+    ratios = mode_ratios(rng, count)
+    hertz = log_uniform(rng, 60, 900) * ratios
     gains = np.exp(rng.normal(0, 1.2, count)) / ratios ** rng.uniform(0, 1.5)
     rings = log_uniform(rng, 0.008, 0.3) * np.exp(rng.normal(0, 0.5, count)) / ratios**0.4
     bend, glide = rng.normal(0, 0.15) * (rng.random() < 0.4), log_uniform(rng, 0.02, 0.2)

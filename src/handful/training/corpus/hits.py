@@ -4,6 +4,7 @@ import functools
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,14 @@ from numpy.random import Generator
 from handful.arrays import Floats
 from handful.encoders.sound_features import RATE
 from handful.training.corpus import effects as fx
+from handful.training.corpus import hand_drum
 from handful.training.corpus.drum_synth import DRUMS, burst, struck_object
 from handful.training.corpus.materials import DRUM_BANK, Materials
 from handful.training.corpus.voice import Voice
 
 TAKES = 3
+SESSION = 4
+"""Voices come in runs of this many that were recorded together."""
 
 _KEYS = {
     "kick": (35, 36), "snare": (38, 40), "clap": (39,), "rim": (37,), "closed hat": (42, 44),
@@ -40,7 +44,7 @@ _LAST_PLAIN_KIT = 39
 
 def voices(materials: Materials, rng: Generator) -> Iterator[Voice]:
     samples = _samples_by_kind(materials)
-    others = [kind for kind in samples if kind not in _KIT_PIECES]
+    others = sorted(kind for kind in samples if kind not in _KIT_PIECES)
 
     def sample(kind: str) -> Floats:
         return samples[kind][rng.integers(len(samples[kind]))]
@@ -48,20 +52,27 @@ def voices(materials: Materials, rng: Generator) -> Iterator[Voice]:
     def piece(kind: str) -> Floats:
         return DRUMS[kind](rng) if kind in DRUMS and rng.random() < 0.45 else sample(kind)
 
-    while True:
+    def layered(kind: str) -> Floats:
+        hit = piece(kind)
+        if rng.random() >= 0.3:
+            return hit
+        return fx.mixed((hit, 1), (fx.transposed(piece(kind), rng.normal(0, 2)), rng.random()))
+
+    def session() -> list[tuple[str, Callable[[], Floats]]]:
         draw = rng.random()
-        if draw < 0.68:
-            kind = str(rng.choice(_KIT_PIECES))
-            hit = piece(kind)
-            if rng.random() < 0.3:
-                hit = fx.mixed(
-                    (hit, 1), (fx.transposed(piece(kind), rng.normal(0, 2)), rng.random())
-                )
-            yield _produced(rng, kind, hit.copy)
-        elif draw < 0.88:
-            yield _produced(rng, str(kind := rng.choice(others)), functools.partial(sample, kind))
-        else:
-            yield _produced(rng, "struck object", struck_object(rng))
+        if draw < 0.6:
+            return [(k, layered(k).copy) for k in rng.choice(_KIT_PIECES, SESSION).tolist()]
+        if draw < 0.75:
+            # Neighbours by name are often strokes of one instrument, such as the tabla.
+            first = rng.integers(len(others) - SESSION + 1)
+            return [(k, functools.partial(sample, k)) for k in others[first : first + SESSION]]
+        if draw < 0.8:
+            return [("struck object", struck_object(rng)) for _ in range(SESSION)]
+        return [("struck object", hit) for hit in hand_drum.strokes(rng, SESSION)]
+
+    while True:
+        desk = _Desk.random(rng)
+        yield from (desk.voice(rng, kind, hit) for kind, hit in session())
 
 
 def _samples_by_kind(materials: Materials) -> dict[str, list[Floats]]:
@@ -93,21 +104,34 @@ def _without_tail(hit: Floats) -> Floats:
     return hit[: np.flatnonzero(np.abs(hit) > 2e-4)[-1] + 1]
 
 
-def _produced(rng: Generator, kind: str, hit: Callable[[], Floats]) -> Voice:
-    # Soundfont toms are tuned higher than most recorded ones.
-    tuning = rng.normal(-1.5 if kind == "tom" else 0, 2)
-    gate = fx.log_uniform(rng, 0.3, 2) if rng.random() < 0.25 else 100.0
-    drive = fx.log_uniform(rng, 1, 6) if rng.random() < 0.3 else 0.05
-    studio = fx.Studio.random(rng, 4, 0.5)
+@dataclass(frozen=True)
+class _Desk:
+    """What the voices of a session share, so that only the hits themselves tell them apart."""
 
-    def play() -> Floats:
-        samples = fx.levelled(fx.transposed(hit(), tuning + rng.normal(0, 0.5)))
+    tuning: float
+    gate: float
+    drive: float
+    studio: fx.Studio
+
+    @classmethod
+    def random(cls, rng: Generator) -> "_Desk":
+        gate = fx.log_uniform(rng, 0.3, 2) if rng.random() < 0.25 else 100.0
+        drive = fx.log_uniform(rng, 1, 6) if rng.random() < 0.3 else 0.05
+        return cls(rng.normal(0, 2), gate, drive, fx.Studio.random(rng, 4, 0.5))
+
+    def voice(self, rng: Generator, kind: str, hit: Callable[[], Floats]) -> Voice:
+        # Soundfont toms are tuned higher than most recorded ones.
+        tuning = self.tuning - 1.5 * (kind == "tom")
+        return Voice(kind, lambda: self._produced(rng, hit(), tuning))
+
+    def _produced(self, rng: Generator, hit: Floats, tuning: float) -> Floats:
+        samples = fx.levelled(fx.transposed(hit, tuning + rng.normal(0, 0.5)))
         time = np.arange(len(samples), dtype=np.float32) / RATE
-        damping = 1 / gate + abs(rng.normal(0, 0.3))
+        damping = 1 / self.gate + abs(rng.normal(0, 0.3))
         samples = samples * fx.decay(time, min(time[-1] / 3, 1) / damping)
         force = fx.band(1, fx.log_uniform(rng, 2000, 40000), 6) + fx.resonances(rng, 3, 40)
-        samples = fx.filtered(samples, studio.response_db + force, studio.echoes)
-        samples = np.tanh(samples * drive * rng.uniform(0.6, 1.4))
+        samples = fx.filtered(samples, self.studio.response_db + force, self.studio.echoes)
+        samples = np.tanh(samples * self.drive * rng.uniform(0.6, 1.4))
         if rng.random() < 0.15:
             # The pedal, or the hand, is heard before the hit.
             approach = burst(rng, 30, fx.log_uniform(rng, 100, 6000), 0.03)
@@ -116,5 +140,3 @@ def _produced(rng: Generator, kind: str, hit: Callable[[], Floats]) -> Voice:
         if rng.random() < 0.15:
             samples = samples[: np.flatnonzero(np.abs(fx.levelled(samples)) > 0.01)[-1] + 32]
         return fx.edited(rng, samples, (-75, -40))
-
-    return Voice(kind, play)

@@ -6,13 +6,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from handful.arrays import Floats
 from handful.encoders.sound_features import RATE
-from handful.errors import HandfulError, UnreadableError
+from handful.errors import HandfulError, UnreadableError, needs_extra
 from handful.media.audio import read_audio
+
+if TYPE_CHECKING:
+    from handful.training.corpus.teacher import Teacher
 
 DRUM_BANK = 128
 
@@ -68,6 +72,13 @@ class Materials:
     @functools.cached_property
     def soundfonts(self) -> list[SoundFont]:
         return [SoundFont(path) for path in self.files("soundfonts", "*.sf2")]
+
+    @functools.cached_property
+    def teacher(self) -> "Teacher":
+        with needs_extra("hub", "Recording the sound corpus"):
+            from handful.training.corpus.teacher import Teacher
+
+        return Teacher()
 
     def recordings(self, part: str) -> Iterator[tuple[Path, Floats]]:
         """Each distinct, audible recording in a part of the folder."""

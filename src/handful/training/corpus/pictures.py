@@ -10,7 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 
 from handful.arrays import Ints
-from handful.training.corpus.build import BYTE_SCALE, Shard
+from handful.training.corpus.build import BYTE_SCALE, TAUGHT, Shard
 
 # The `kit` head learns these broad groups. The other heads still tell the members apart.
 _BROAD_KINDS = {"closed hat": "hat", "open hat": "hat", "crash": "cymbal", "ride": "cymbal"}
@@ -30,6 +30,8 @@ class Takes:
     pictures: Tensor
     voices: Ints
     kinds: Ints
+    heard: Tensor | None
+    """The teacher's vectors, if it hears this family."""
 
 
 class Family:
@@ -41,12 +43,22 @@ class Family:
         held = np.array([is_held_out(shards[0].family, kind) for kind in names])
         self.training, self.held_out = np.flatnonzero(~held), np.flatnonzero(held)
         self.kinds = np.unique([_BROAD_KINDS.get(k, k) for k in names], return_inverse=True)[1]
+        taught = shards if shards[0].family in TAUGHT else []
+        self._heard = [voice for shard in taught for voice in np.load(shard.heard, "r")]
         self.takes_per_voice = len(self._voices[0])
 
-    def draw(self, rng: Generator, among: Ints, voices: int, takes: int) -> Takes:
-        """Different takes of different voices, each voice's in a row."""
-        chosen = rng.choice(among, voices, replace=voices > len(among))
-        rows = [self._voices[v][rng.permutation(self.takes_per_voice)[:takes]] for v in chosen]
-        numbers = np.repeat(chosen, len(rows[0]))
-        pictures = torch.from_numpy(np.concatenate(rows)).float().div_(BYTE_SCALE)
-        return Takes(pictures, numbers, self.kinds[numbers])
+    def draw(self, rng: Generator, among: Ints, voices: int, takes: int, run: int = 1) -> Takes:
+        """Different takes of different voices, each voice's in a row.
+
+        The voices come `run` at a time, in the order in which they were recorded.
+        """
+        runs = among[: len(among) // run * run].reshape(-1, run)
+        chosen = rng.choice(runs, voices // run, replace=voices > runs.size).ravel()
+        picks = [(voice, rng.permutation(self.takes_per_voice)[:takes]) for voice in chosen]
+
+        def rows(by_voice: list[np.ndarray]) -> Tensor:
+            return torch.from_numpy(np.concatenate([by_voice[v][own] for v, own in picks])).float()
+
+        numbers = np.repeat(chosen, len(picks[0][1]))
+        heard = rows(self._heard) if self._heard else None
+        return Takes(rows(self._voices).div_(BYTE_SCALE), numbers, self.kinds[numbers], heard)

@@ -22,7 +22,7 @@ _WIDTH, _WIDE = 32, 512
 _EARLY = 2 * _WIDTH * BANDS // 4
 _GATE_FLOOR = 0.15
 # Most categories of hits are kinds of drum.
-_KIT_GAIN = 1.8
+_KIT_GAIN = 1.3
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,12 @@ from handful.fewshot.methods import choose_method
 from handful.parallel import worker_count
 from handful.training.augment import augmented
 from handful.training.corpus.build import SHARD_TAKES, Shard, record
+from handful.training.corpus.hits import SESSION
 from handful.training.corpus.materials import Materials
 from handful.training.corpus.pictures import Family, Takes
 from handful.training.export import export_encoder
 from handful.training.learner import Learner
-from handful.training.losses import Proxies, contrast
+from handful.training.losses import Imitation, Proxies, contrast
 from handful.training.networks.layers import channels_last, folded
 from handful.training.networks.sound import BLOCK, FAMILIES, HEAD_WIDTH, SoundNetwork
 from handful.training.readout import fit_readouts
@@ -32,18 +33,22 @@ from handful.training.settings import Settings
 log = logging.getLogger(__name__)
 
 _VOICES_PER_BATCH = {"notes": 48, "hits": 36, "speech": 20, "scenes": 32}
+_RUNS = {"hits": SESSION}
 # From benchmarks/fit_thresholds.py.
 _STRANGER_SIMILARITY = 0.15
 
+_Batch = tuple[Tensor, Tensor, Tensor, list[Tensor | None]]
+
 
 class CorpusSettings(Settings):
-    steps: PositiveInt = 8000
+    steps: PositiveInt = 17_000
     validate_every: PositiveInt = 2000
     learning_rate: float = Field(3e-3, gt=0)
     weight_decay: float = Field(0.05, ge=0)
     augmentation: float = Field(0.7, ge=0)
     shards: dict[str, PositiveInt] = {"notes": 4, "hits": 4, "speech": 2, "scenes": 4}  # noqa: RUF012
     shard_takes: PositiveInt = SHARD_TAKES
+    imitation: float = Field(8.0, ge=0)
     readout_voices: PositiveInt = 1500
 
 
@@ -79,20 +84,25 @@ class CorpusLearner(Learner):
         self.voice_losses = nn.ModuleDict({name: _Contrast() for name in FAMILIES})
         # Instruments are alike enough to need every other one as a rival, not only the batch.
         self.voice_losses["notes"] = _Proxies(len(self.families["notes"].kinds))
+        self.teacher_losses = nn.ModuleDict()
+        for name, family in self.families.items():
+            if (heard := family.draw(self.rng(0), family.training, 1500, 2).heard) is not None:
+                self.teacher_losses[name] = Imitation(HEAD_WIDTH, heard)
 
-    def batch(self, number: int) -> tuple[Tensor, Tensor, Tensor]:
+    def batch(self, number: int) -> _Batch:
         rng = self.rng(number)
         drawn = [
-            family.draw(rng, family.training, _VOICES_PER_BATCH[name], 2)
+            family.draw(rng, family.training, _VOICES_PER_BATCH[name], 2, _RUNS.get(name, 1))
             for name, family in self.families.items()
         ]
         pictures = torch.cat([takes.pictures for takes in drawn])
         voices = torch.from_numpy(np.concatenate([takes.voices for takes in drawn]))
         kinds = torch.from_numpy(np.concatenate([takes.kinds for takes in drawn]))
-        return augmented(pictures, rng, self.settings.augmentation), voices, kinds
+        heard = [takes.heard for takes in drawn]
+        return augmented(pictures, rng, self.settings.augmentation), voices, kinds, heard
 
-    def loss(self, batch: tuple[Tensor, Tensor, Tensor]) -> Tensor:
-        pictures, voices, kinds = batch
+    def loss(self, batch: _Batch) -> Tensor:
+        pictures, voices, kinds, heard = batch
         network, sizes = self.network, [2 * _VOICES_PER_BATCH[name] for name in FAMILIES]
         pooled = network.trunk(pictures).pooled
         family = torch.repeat_interleave(torch.tensor(sizes, device=self.device))
@@ -104,6 +114,9 @@ class CorpusLearner(Learner):
             total = total + self.kind_losses[name](for_kinds, kinds.split(sizes)[index])
             by_voice = self.voice_losses[name](heads[name][index], voices.split(sizes)[index])
             total = total + by_voice
+            if name in self.teacher_losses:
+                unlike = self.teacher_losses[name](heads[name][index], heard[index])
+                total = total + self.settings.imitation * unlike
         return total
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
@@ -159,7 +172,7 @@ class CorpusLearner(Learner):
 
 def recorded(materials: Path, settings: CorpusSettings) -> dict[str, Family]:
     """Records whatever shards are missing. They are kept beside the materials, for other runs."""
-    folder = materials / f"pictures-{settings.shard_takes}"
+    folder = materials / f"takes-{settings.shard_takes}"
     shards = {
         name: [Shard(folder, name, number) for number in range(settings.shards.get(name, 1))]
         for name in FAMILIES
