@@ -26,6 +26,13 @@ with torch.inference_mode():
 """
 
 
+def omniglot_rates(kit, images, caches):
+    peer = float(timed("-c", PEER, images)[2])
+    cold, cached = (api_rate(kit, images, caches / "api") for _ in range(2))
+    seconds, _, output = timed("-m", "handful", "classify", kit, images, cache=caches / "command")
+    return peer, cold, (output.count("\n") - 1) / seconds, cached
+
+
 def main():
     data = parser(__doc__).parse_args().data
     with scratch() as folder:
@@ -37,12 +44,9 @@ def main():
         lines = [f"{f},{n}" for n, c in enumerate(characters[:20]) for f in sorted(c.iterdir())[:5]]
         (work / "examples.csv").write_text("\n".join(lines))
         timed("-m", "handful", "teach", work / "examples.csv", "-o", kit)
-        peer = float(timed("-c", PEER, images)[2])
-        api = [api_rate(kit, images, work / "a") for _ in ("cold", "cached")]
-        seconds = timed("-m", "handful", "classify", kit, images, cache=work / "b")[0]
-        rates = [
-            f"{r:,.0f} ({r / peer:.1f}x)" for r in (api[0], 20 * len(characters) / seconds, api[1])
-        ]
+        rounds = [omniglot_rates(kit, images, work / str(n)) for n in range(3)]
+        peer, *ours = map(statistics.median, zip(*rounds, strict=True))
+        rates = [f"{rate:,.0f} ({rate / peer:.1f}x)" for rate in ours]
         heading("images/s", "peer", "API", "command", "API, cached")
         row("Omniglot", f"{peer:,.0f}", *rates)
 
