@@ -41,7 +41,9 @@ def item_key(item: Item, identity: str | None) -> bytes | None:
     if isinstance(item.content, bytes):
         return _key(identity, hashlib.sha256(item.content).digest())
     if isinstance(item.content, Packed):
-        path, member = str(item.content.archive.filename), item.content.member.header_offset
+        # The checksum is of the open archive, which may no longer be the one at that path.
+        packed = item.content.member
+        path, member = str(item.content.archive.filename), (packed.header_offset, packed.CRC)
     elif isinstance(item.content, str):
         path, member = item.content, None
     else:

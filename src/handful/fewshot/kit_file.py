@@ -22,7 +22,7 @@ from handful.errors import HandfulError, cause
 from handful.files import PathLike, atomic_write, user_path
 from handful.media.audio import Audio
 from handful.media.collection import Example
-from handful.media.items import ZIP_ERRORS, Item, Packed
+from handful.media.items import MAX_PACKED_BYTES, ZIP_ERRORS, Item, Packed
 from handful.media.kinds import Kind
 from handful.media.marks import Mark
 from handful.media.passages import MarkedExample, MarkedRecording, Passage
@@ -137,7 +137,8 @@ def _parse(archive: zipfile.ZipFile, path: PathLike, lazy: bool) -> Contents:
     recordings, examples = [_recording(own, read) for own in stored], []
     for entry in entries:
         data = read(entry["file"])
-        held = Packed(archive, archive.getinfo(entry["file"])) if lazy else data
+        left = lazy and len(data) <= MAX_PACKED_BYTES
+        held = Packed(archive, archive.getinfo(entry["file"])) if left else data
         content = Audio(_array(data), float(entry["rate"])) if "rate" in entry else held
         example = Example(Item(_text(entry["source"]), content, kind), _text(entry["label"]))
         if "recording" in entry:
