@@ -109,7 +109,7 @@ def main():
     heading("5-shot accuracy %", *SOUND_SETS)
     for index, method in enumerate(METHODS, 1):
         row(method, *(evaluation.table()[index][2] for evaluation in sets))
-    # The folders `gi` and `na` hold the same seven recordings.
+    # The folders `gi` and `ki` hold the same seven recordings.
     strokes = {f.name: f for f in sorted((sounds / "mridangam").iterdir()) if f.name != "gi"}
     print("\nmridangam without gi:", handful.evaluate(strokes, encoder=encoder).table()[1][2])
     given_answers = [answers(evaluation, encoder.stranger_similarity) for evaluation in sets]

@@ -87,7 +87,7 @@ def stated_seconds(file: Path | bytes) -> float:
 def _open(file: Path | bytes) -> "av.container.InputContainer":
     # The prefix keeps a name such as "http:kick.wav" a file name.
     handle = io.BytesIO(file) if isinstance(file, bytes) else f"file:{os.fspath(file)}"
-    return av.open(handle, "r", container_options=_OPEN_OPTIONS, metadata_errors="ignore")
+    return av.open(handle, "r", container_options=_OPEN_OPTIONS)
 
 
 def _decoded_blocks(file: Path | bytes) -> Iterator[tuple[Floats, float]]:
@@ -150,7 +150,8 @@ def _frame_channels(frame: av.AudioFrame) -> Floats:
 
 def as_float(samples: np.ndarray) -> Floats:
     if samples.dtype.kind == "f":
-        return samples.astype(np.float32, copy=False)
+        with np.errstate(over="ignore"):  # What overflows is refused later, by name.
+            return samples.astype(np.float32, copy=False)
     half = 2.0 ** (8 * samples.itemsize - 1)
     scaled: Floats = np.multiply(samples, 1 / half, dtype=np.float32, order="C")
     return scaled - 1 if samples.dtype.kind == "u" else scaled

@@ -21,6 +21,8 @@ Sampler = Callable[[int, int], Floats]
 MAX_SECONDS = 3600
 CODECS = {".wav": "pcm_s16le", ".mp3": "libmp3lame"}
 
+# At 44.1 kHz, the encoder in PyAV 19.2 fails to finish a file of 128 or 160 kbit/s.
+_BIT_RATE = 192_000
 _CHOKE = np.exp(-np.arange(RATE // 10) / (0.012 * RATE)).astype(np.float32)
 _HATS = [VOICES[voice] for voice in (CLOSED, OPEN, PEDAL)]
 
@@ -67,7 +69,7 @@ def rendered(hits: Sequence[Hit], seconds: float, sampler: Sampler = synthesis.s
     return mix
 
 
-def audio_bytes(samples: Floats, suffix: str, bit_rate: int = 160_000) -> bytes:
+def audio_bytes(samples: Floats, suffix: str, bit_rate: int = _BIT_RATE) -> bytes:
     if suffix.lower() not in CODECS:
         raise HandfulError(f"audio is written as .wav or .mp3, not as {suffix or 'that'}")
     return encode_audio(samples, RATE, CODECS[suffix.lower()], bit_rate)
