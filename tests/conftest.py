@@ -58,9 +58,12 @@ def kit(kit_file):
 def decoded(monkeypatch):
     """The names of the items that the shipped encoder decodes."""
     names, prepare = [], OnnxEncoder.prepare
-    monkeypatch.setattr(
-        OnnxEncoder, "prepare", lambda self, item: names.append(item.name) or prepare(self, item)
-    )
+
+    def recorded(encoder, items):
+        names.extend(item.name for item in items)
+        return prepare(encoder, items)
+
+    monkeypatch.setattr(OnnxEncoder, "prepare", recorded)
     return names
 
 

@@ -7,7 +7,7 @@ import torch
 from helpers import served, symbol
 
 import handful
-from handful.encoders.ink import framed
+from handful.encoders.framing import framed
 from handful.training import omniglot
 from handful.training.networks import drawing
 from handful.training.warp import warped

@@ -1,11 +1,13 @@
 """What every encoder provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from handful.arrays import Floats
+from handful.encoders.preparing import Step, stepped
 from handful.media.audio import read_audio
 from handful.media.items import Item
 from handful.media.kinds import Kind
@@ -14,6 +16,7 @@ from handful.media.walk import Input, gather
 # Half a step of 16-bit audio is 1.5e-5, so this is dither at the most.
 _SILENT_PEAK = 6.5e-5
 _DITHER_CREST = 5
+_WHOLE = np.ones(1, np.float32)
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,10 @@ class Views:
     @classmethod
     def evenly(cls, arrays: list[Floats]) -> "Views":
         return cls(arrays, np.full(len(arrays), 1 / len(arrays), np.float32))
+
+    @classmethod
+    def one(cls, array: Floats) -> "Views":
+        return cls([array], _WHOLE)
 
 
 class Encoder(ABC):
@@ -43,8 +50,12 @@ class Encoder(ABC):
     threadsafe = True
 
     @abstractmethod
-    def prepare(self, item: Item) -> Views | None:
-        """None for an input with nothing in it, such as silence. Raises `UnreadableError`."""
+    def steps(self) -> Sequence[Step]:
+        """From an item to its `Views`."""
+
+    def prepare(self, items: Iterable[Item]) -> list[Views | str | None]:
+        """A text says why an item is unreadable, and None that it has nothing in it."""
+        return stepped(self.steps(), items, self.kind)
 
     @abstractmethod
     def forward(self, views: list[Floats]) -> Floats:
@@ -57,8 +68,8 @@ class Encoder(ABC):
             "image": 1 - np.eye(32),
             "melody": "1 3 5",
         }
-        views = self.prepare(gather([probes[self.kind]])[0])
-        assert views is not None
+        (views,) = self.prepare(gather([probes[self.kind]]))
+        assert isinstance(views, Views)
         return int(self.forward(views.arrays).shape[1])
 
     def packed(self) -> bytes | None:

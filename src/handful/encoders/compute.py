@@ -31,19 +31,20 @@ class Embedded:
 
 
 def compute(encoder: Encoder, items: list[Item]) -> list[Embedded]:
-    prepared = [item.attempt(encoder.kind, encoder.prepare) for item in items]
+    prepared = encoder.prepare(items)
     arrays = [array for views in prepared if isinstance(views, Views) for array in views.arrays]
     size = max(1, _FORWARD_BYTES // max((array.nbytes for array in arrays), default=1))
     batches = (arrays[start : start + size] for start in range(0, len(arrays), size))
     outputs = [encoder.forward(batch) for batch in batches]
     rows = np.concatenate(outputs or [_NO_VECTOR[:, None]]).astype(np.float32, copy=False)
-    finite, entries, end = [*np.all(np.isfinite(rows), axis=1).flat], [], 0
+    broken = set(np.flatnonzero(~np.isfinite(rows).all(axis=1)).tolist())
+    entries, end = [], 0
     for item, views in zip(items, prepared, strict=True):
         if not isinstance(views, Views):
             entries.append(Embedded(item, _NO_VECTOR, views))
             continue
         start, end = end, end + len(views.arrays)
-        if all(finite[start:end]):
+        if broken.isdisjoint(range(start, end)):
             entries.append(Embedded(item, _blend(rows[start:end], views.weights)))
         else:
             entries.append(Embedded(item, _NO_VECTOR, "the encoder gave NaN or infinity for it"))

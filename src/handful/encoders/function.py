@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from handful.arrays import Floats
 from handful.encoders.base import Encoder, Views, audible_samples
+from handful.encoders.preparing import Step
 from handful.errors import HandfulError
 from handful.media.items import Item
 from handful.media.kinds import Kind
@@ -32,18 +33,21 @@ class FunctionEncoder(Encoder):
         )
         self._length: int | None = None
 
-    def prepare(self, item: Item) -> Views | None:
+    def steps(self) -> list[Step]:
+        return [self._views]
+
+    def _views(self, item: Item) -> Views | None:
         if self.kind == "image":
             from handful.media.images import opaque, read_image
 
             image = opaque(read_image(item.file(), IMAGE_SIDE)).convert("RGB")
-            return Views.evenly([np.array(image)])
+            return Views.one(np.array(image))
         if self.kind == "melody":
             score = read_score(item.file())
             notes = np.stack([score.starts, score.lengths, score.pitches, score.velocities], 1)
-            return Views.evenly([notes]) if len(notes) else None
+            return Views.one(notes) if len(notes) else None
         samples = audible_samples(item, RATE)
-        return None if samples is None else Views.evenly([samples])
+        return None if samples is None else Views.one(samples)
 
     def forward(self, views: list[Floats]) -> Floats:
         vectors = [np.atleast_1d(np.squeeze(self._function(view))) for view in views]

@@ -8,6 +8,7 @@ import torch
 from handful.arrays import Floats, unit
 from handful.encoders.base import Encoder, Views, audible_samples
 from handful.encoders.hub import load_pretrained
+from handful.encoders.preparing import Step
 from handful.encoders.sound_features import onset
 from handful.errors import HandfulError
 from handful.media.items import Item
@@ -37,7 +38,10 @@ class HubAudioEncoder(Encoder):
             digest.update(weights.contiguous().numpy().tobytes())
         self.identity = digest.hexdigest()
 
-    def prepare(self, item: Item) -> Views | None:
+    def steps(self) -> list[Step]:
+        return [self._views]
+
+    def _views(self, item: Item) -> Views | None:
         if (samples := audible_samples(item, self._rate)) is None:
             return None
         samples = samples[max(0, onset(samples) - self._rate // 20) :]

@@ -7,6 +7,8 @@ from PIL import Image
 
 from handful.arrays import Floats
 from handful.encoders import ink
+from handful.encoders.framing import framed
+from handful.encoders.preparing import Step
 from handful.errors import UnreadableError
 from handful.media.images import opaque, read_image
 from handful.media.items import Item
@@ -16,13 +18,20 @@ _PHOTOS_TOLERATED = 0.2
 _CROP_MARGIN = 1.15
 
 
-def ink_square(item: Item, side: int) -> Floats | None:
-    """A drawing's framed ink, shaped 1 x side x side, or None for a blank page."""
-    found = ink.find_ink(read_image(item.file(), ink.READ_SIDE))
-    if found.shading > ink.PHOTO_SHADING:
-        raise UnreadableError("it looks like a photo, and the encoder is one for drawings")
-    square = ink.framed(found.depth, side)
-    return None if square is None else square[None]
+def ink_steps(side: int) -> list[Step]:
+    """To a drawing's framed ink, shaped 1 x side x side, or to None for a blank page."""
+
+    def square(found: ink.Ink) -> Floats | None:
+        if found.shading > ink.PHOTO_SHADING:
+            raise UnreadableError("it looks like a photo, and the encoder is one for drawings")
+        drawing = framed(found.depth, side)
+        return None if drawing is None else drawing[None]
+
+    return [_page, ink.find_ink, square]
+
+
+def _page(item: Item) -> Image.Image:
+    return read_image(item.file(), ink.READ_SIDE)
 
 
 def photo_square(item: Item, side: int) -> Floats:
@@ -56,7 +65,7 @@ def are_drawings(items: Sequence[Item]) -> bool:
     shadings = []
     for item in images[:: 1 + len(images) // _MOST_INSPECTED]:
         try:
-            shadings.append(ink.find_ink(read_image(item.file(), ink.READ_SIDE)).shading)
+            shadings.append(ink.find_ink(_page(item)).shading)
         except UnreadableError:
             continue  # It is named when it is embedded.
     photos = sum(shading > ink.DRAWING_SHADING for shading in shadings)

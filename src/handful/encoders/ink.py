@@ -1,6 +1,5 @@
 """Finds the ink in a picture of a drawing, whatever its paper, light, colour, size and margin."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,16 +10,12 @@ from handful.arrays import Floats, sliding
 from handful.media.images import opaque
 
 READ_SIDE = 400
-SIDE = 48
-FILL = 0.875
-"""The share of the square that a drawing's longer edge takes."""
 
 Bytes = NDArray[np.uint8]
 
 # Shading under which a picture is a drawing, and over which it is surely a photo.
 DRAWING_SHADING, PHOTO_SHADING = 0.025, 0.06
 
-_THINNEST = 1.5 / SIDE
 _LEAST_CONTRAST = 14
 _WORKING_SIDE = 1024
 
@@ -81,50 +76,6 @@ def _shading(depth: Floats, grey: Bytes, flat: bool) -> float:
     solid = _spread(np.pad(depth > 0.06, reach), 2 * reach + 1, np.minimum)
     varied = solid.any() and np.ptp(np.percentile(grey[solid], [30, 70])) > _LEAST_CONTRAST
     return max(broad, float(solid.mean()) if varied else 0.0)
-
-
-def framed(depth: Bytes, side: int = SIDE) -> Floats | None:
-    """The drawing alone, centred in a square, with thin lines made as bold as a pen's."""
-    levels, ones = depth.astype(np.float32), np.ones(max(depth.shape), np.float32)
-    # Products are several times quicker than sums along an axis.
-    rows, columns = levels @ ones[: depth.shape[1]], ones[: len(depth)] @ levels
-    if not (amount := int(rows.sum())):
-        return None
-    (top, bottom), (left, right) = _extent(rows, columns, amount)
-    drawing = levels[top:bottom, left:right]
-    scale = FILL * side / max(drawing.shape)
-
-    # A border of whole output pixels lets the filter see past the drawing's edge.
-    height, width = (min(side, 2 * math.ceil(length * scale / 2) + 2) for length in drawing.shape)
-    y, x = (height / scale - len(drawing)) / 2, (width / scale - drawing.shape[1]) / 2
-    pad = int(max(x, y)) + 1
-    sheet = np.zeros((drawing.shape[0] + 2 * pad, drawing.shape[1] + 2 * pad), np.float32)
-    sheet[pad:-pad, pad:-pad] = drawing
-    box = (pad - x, pad - y, sheet.shape[1] - pad + x, sheet.shape[0] - pad + y)
-    small = Image.fromarray(sheet).resize((width, height), Image.Resampling.BILINEAR, box)
-
-    # The bare border lets the rows run on as one line.
-    line, row = sheet.ravel(), sheet.shape[1]
-    outline = float(np.abs(line[row:] - line[:-row]).sum() + np.abs(line[1:] - line[:-1]).sum())
-    line_width = 2.5 * amount / outline * scale
-    result = np.zeros((side, side), np.float32)
-    y, x = (side - height) // 2, (side - width) // 2
-    gain = max(1, _THINNEST * side / line_width) / 255
-    result[y : y + height, x : x + width] = np.minimum(np.asarray(small) * gain, 1)
-    return result
-
-
-def _extent(rows: np.ndarray, columns: np.ndarray, amount: int) -> list[tuple[int, int]]:
-    """The first and last inked row and column, without specks far from the bulk of the ink."""
-    shares = (0.015 * amount, 0.985 * amount)
-    bulk = [profile.cumsum().searchsorted(shares).tolist() for profile in (rows, columns)]
-    reach = max(last - first for first, last in bulk) // 2 + 2
-    extents = []
-    for profile, (first, last) in zip((rows, columns), bulk, strict=True):
-        start = max(0, first - reach)
-        inked = profile[start : last + reach].nonzero()[0]
-        extents.append((start + int(inked[0]), start + int(inked[-1]) + 1))
-    return extents
 
 
 def _border(levels: Bytes) -> Bytes:

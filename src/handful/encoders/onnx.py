@@ -1,77 +1,18 @@
 """Encoders stored as ONNX: the shipped ones, and those that `handful train` exports."""
 
 import hashlib
-import importlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from handful.arrays import Floats
-from handful.encoders import mel_features, sound_features
-from handful.encoders.base import Encoder, Views, audible_samples
+from handful.encoders.base import Encoder
+from handful.encoders.features import FEATURES
+from handful.encoders.preparing import Step
 from handful.errors import HandfulError
-from handful.media.items import Item
-from handful.media.kinds import Kind
-from handful.media.notation import read_score
 
 METADATA_KEY = "handful"
-MELODY_TRAITS = "melody-traits-1"
-
-
-@dataclass(frozen=True)
-class Features:
-    """`views` also gets the last dimension of the model's input."""
-
-    kind: Kind
-    views: Callable[[Item, int], Views | None]
-
-
-def _pictures(item: Item, side: int) -> Views | None:
-    if (samples := audible_samples(item, sound_features.RATE)) is None:
-        return None
-    stretches, weights = sound_features.windows(samples)
-    return Views([sound_features.picture(stretch) for stretch in stretches], weights)
-
-
-def _mel_seconds(item: Item, side: int) -> Views | None:
-    if (samples := audible_samples(item, mel_features.RATE)) is None:
-        return None
-    return Views.evenly([mel_features.mel_power(x) for x in mel_features.excerpts(samples)])
-
-
-def _image_features(name: str) -> Features:
-    def views(item: Item, side: int) -> Views | None:
-        # Work on sounds should not wait for Pillow to load.
-        from handful.encoders import image_features
-
-        array = getattr(image_features, name)(item, side)
-        return None if array is None else Views.evenly([array])
-
-    return Features("image", views)
-
-
-def _score_features(module: str, name: str) -> Features:
-    def views(item: Item, side: int) -> Views | None:
-        measure = getattr(importlib.import_module(f"handful.encoders.melody.{module}"), name)
-        array = measure(read_score(item.file()))
-        return None if array is None else Views.evenly([array])
-
-    return Features("melody", views)
-
-
-# A model names its features. Users' files hold such models, so a name never changes its meaning.
-FEATURES = {
-    "sound-picture-1": Features("sound", _pictures),
-    "mel-second-1": Features("sound", _mel_seconds),
-    "ink-1": _image_features("ink_square"),
-    "photo-1": _image_features("photo_square"),
-    "centre-crop-1": _image_features("centre_crop"),
-    MELODY_TRAITS: _score_features("features", "score_features"),
-    "melody-steps-1": _score_features("steps", "one_hot_steps"),
-}
 
 
 class OnnxEncoder(Encoder):
@@ -96,11 +37,11 @@ class OnnxEncoder(Encoder):
             raise HandfulError(f"{name} needs a newer Handful, with '{self.features}' features")
         self.kind = FEATURES[self.features].kind
 
-    def prepare(self, item: Item) -> Views | None:
-        return FEATURES[self.features].views(item, self.side)
+    def steps(self) -> list[Step]:
+        return FEATURES[self.features].steps(self.side)
 
     def forward(self, views: list[Floats]) -> Floats:
-        vectors: Floats = self._session.run(None, {"features": np.stack(views)})[0]
+        vectors: Floats = self._session.run(None, {"features": np.array(views)})[0]
         return vectors
 
     def packed(self) -> bytes | None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from handful.arrays import Floats, Ints, class_means, unit
 from handful.encoders.base import Encoder, Views
-from handful.encoders.onnx import MELODY_TRAITS, OnnxEncoder
+from handful.encoders.features import MELODY_TRAITS
+from handful.encoders.onnx import OnnxEncoder
 from handful.errors import HandfulError
 from handful.media.collection import Example
 from handful.media.items import Item
@@ -86,7 +87,7 @@ class Explainer:
         return class_means(rows, self._labels[chosen]).astype(np.float32)
 
     def _row(self, item: Item) -> Floats:
-        views = item.attempt(self._encoder.kind, self._encoder.prepare)
+        (views,) = self._encoder.prepare([item])
         if not isinstance(views, Views):
             raise HandfulError(f"{item.name} cannot be read again: {views or 'it has no notes'}")
         return views.arrays[0]

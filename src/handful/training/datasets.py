@@ -12,9 +12,10 @@ from torch.utils.data import Dataset
 
 from handful.arrays import Floats
 from handful.encoders.base import audible_samples
-from handful.encoders.image_features import ink_square, rgb
+from handful.encoders.image_features import ink_steps, rgb
+from handful.encoders.preparing import stepped
 from handful.encoders.sound_features import RATE, onset, picture
-from handful.errors import HandfulError
+from handful.errors import HandfulError, UnreadableError
 from handful.media.collection import Collection, Example, read_collection
 from handful.media.items import Item
 from handful.training.store import ArrayStore, Decoding
@@ -111,7 +112,9 @@ class LabelledImages(LabelledData):
         def decode(item: Item) -> np.ndarray | None:
             if not drawings:
                 return np.asarray(rgb(item, side).resize((side, side)))
-            square = ink_square(item, side)
+            (square,) = stepped(ink_steps(side), [item], "image")
+            if isinstance(square, str):
+                raise UnreadableError(square)
             return None if square is None else (255 * square.transpose(1, 2, 0)).round()
 
         decoding = Decoding(f"{'ink' if drawings else 'colours'} {side}", "image", "u1", decode)

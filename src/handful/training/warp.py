@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from handful.arrays import Floats, Ints, interpolation
-from handful.encoders.ink import FILL, SIDE
+from handful.encoders.framing import FILL, SIDE
 
 ORIENTATIONS = 8
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from handful.encoders.ink import SIDE
+from handful.encoders.framing import SIDE
 from handful.training.networks.layers import Normed, Stage, take_shapes
 
 SHAPE_WIDTH, NOTATION_WIDTH = 384, 128

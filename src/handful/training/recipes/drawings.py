@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from handful.arrays import Floats
-from handful.encoders.ink import SIDE, framed
+from handful.encoders.framing import SIDE, framed
 from handful.training.datasets import LabelledImages, as_shares
 from handful.training.export import export_encoder
 from handful.training.losses import Proxies

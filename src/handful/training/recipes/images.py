@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from handful.arrays import Ints
-from handful.encoders import ink
+from handful.encoders import framing
 from handful.encoders.backbones import backbone_encoder
 from handful.encoders.base import Encoder
 from handful.encoders.choose import (
@@ -57,7 +57,7 @@ class ImagesLearner(TuningLearner):
         if self._backbone_name is None:
             network = DrawingNetwork()
             network = network if start == SCRATCH else restored(network, choose_encoder(start))
-            self.network, self._side = channels_last(network), ink.SIDE
+            self.network, self._side = channels_last(network), framing.SIDE
             self.variants = ORIENTATIONS
         else:
             with needs_extra("hub", "Training on photos"):

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from handful.arrays import Floats, Ints, class_means
+from handful.encoders.features import MELODY_TRAITS
 from handful.encoders.melody import features
 from handful.encoders.melody.measures import TICKS, Line, in_ticks
-from handful.encoders.onnx import MELODY_TRAITS
 from handful.fewshot.episodes import EpisodeDrawer
 from handful.fewshot.evaluation import score_episodes
 from handful.fewshot.methods import choose_method
