@@ -96,6 +96,9 @@ def test_only_the_test_files_that_are_no_midi_are_refused():
         ("K:C\n|:C|1D:|2E|]", [(0, 1, 60), (1, 1, 62), (2, 1, 60), (3, 1, 64)]),
         ("M:3/4\nK:C\nC|D3|\nw: a be\n\nA free text", [(2, 1, 60), (3, 3, 62)]),
         ("K:C\nV:1\nC\nV:2\nE,2\n[V:1] [K:Bb]E % G", [(0, 2, 52), (0, 1, 60), (1, 1, 63)]),
+        ("K:D\nF [K:bass] F [K:none] F", [(0, 1, 66), (1, 1, 66), (2, 1, 65)]),
+        ("K:C\n[C-E][CE]", [(0, 2, 60), (0, 1, 64), (1, 1, 64)]),
+        ("K:C\n\nC|\n\nuD|\n\nAs played | by Ada\nE|", [(0, 1, 60), (1, 1, 62)]),
     ],
 )
 def test_abc(body, expected):

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -63,6 +64,8 @@ def main() -> None:
     log = logging.getLogger("handful")
     log.handlers, log.propagate = [StderrHandler()], False
     log.setLevel(logging.INFO)
+    # An image that cannot be used is named with its cause; Pillow's own remarks name no file.
+    warnings.filterwarnings("ignore", module="PIL")
     progress.shown = True
     try:
         app(prog_name="handful")

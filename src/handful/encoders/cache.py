@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 DEFAULT_MEGABYTES = 2048
 
+# Raised whenever a reader comes to make something else of the same file.
+_READERS = 2
 _SCHEMA = """
     PRAGMA page_size = 32768;
     PRAGMA journal_mode = WAL;
@@ -61,7 +63,7 @@ def item_key(item: Item, identity: str | None) -> bytes | None:
 
 
 def _key(*parts: object) -> bytes:
-    return hashlib.sha256(ascii(parts).encode()).digest()[:20]
+    return hashlib.sha256(ascii((_READERS, parts)).encode()).digest()[:20]
 
 
 class VectorCache:

@@ -33,6 +33,7 @@ _TOKEN = re.compile(
 )
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _KEY = re.compile(r"((?!clef|bass|alto|exp)[A-Ga-g])?([#b]?)\s*([A-Za-z]{0,3})")
+_ONLY_CLEF = re.compile(r"$|[a-z]{4,}=|treble|bass|alto|tenor|perc")
 _FRACTION = re.compile(r"(\d{1,4})\s*/\s*(\d{1,4})")
 _SIGNS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 _FIFTHS = "FCGDAEB"
@@ -53,6 +54,7 @@ class _Voice:
     accidentals: dict[str, int] = field(default_factory=dict)
     before_bar: dict[str, int] = field(default_factory=dict)
     chord: list[int] | None = None
+    tied_in_chord: set[int] = field(default_factory=set)
     last: list[int] = field(default_factory=list)
     last_length: float = 0
     tied: dict[int, int] = field(default_factory=dict)
@@ -100,6 +102,18 @@ class _Voice:
         self.tied, self.last_length = {}, beats
         check_note_count(len(self.notes))
         self.time += beats
+
+    def close_chord(self, length: str) -> None:
+        chord, tied, self.chord, self.tied_in_chord = self.chord, self.tied_in_chord, None, set()
+        if chord:
+            self.play(chord, self.last_length * _multiple(length))
+            self.tied = {self.notes[n][2]: n for n in self.last if self.notes[n][2] in tied}
+
+    def tie(self) -> None:
+        if self.chord is None:
+            self.tied = {self.notes[index][2]: index for index in self.last}
+        else:
+            self.tied_in_chord.update(self.chord[-1:])
 
     def break_rhythm(self, marks: str) -> None:
         shift = (1 - 0.5 ** len(marks)) * (1 if marks[0] == ">" else -1)
@@ -158,7 +172,7 @@ class _Tune:
         if name == "K":
             if not self.started:
                 self._key = _key_signature(value)
-            elif not value.startswith("clef"):
+            elif not _ONLY_CLEF.match(value):
                 self.voice.key = _key_signature(value)
         elif name == "V":
             self._name = (value.split() or [""])[0] if self.started else self._name
@@ -188,13 +202,10 @@ class _Tune:
                     voice = self.voice
                 case "open":
                     voice.chord = []
-                case "close" if voice.chord:
-                    chord, voice.chord = voice.chord, None
-                    voice.play(chord, voice.last_length * _multiple(text[1:]))
                 case "close":
-                    voice.chord = None
-                case "tie" if voice.chord is None:
-                    voice.tied = {voice.notes[index][2]: index for index in voice.last}
+                    voice.close_chord(text[1:])
+                case "tie":
+                    voice.tie()
                 case "broken":
                     voice.break_rhythm(text)
                 case "tuplet":
@@ -210,13 +221,15 @@ class _Tune:
 
 
 def read_tune(text: str) -> Score:
-    tune = _Tune()
+    tune, past_gap = _Tune(), False
     for line in text.split("\n"):
-        if not line.strip() and tune.voices and tune.voice.notes:
-            break
+        # An empty line should end a tune, but one pasted from a page often has them throughout.
+        past_gap |= not line.strip() and bool(tune.voices and tune.voice.notes)
         line = line.partition("%")[0].strip()
         if found := _FIELD.match(line):
             tune.field(found[1], found[2])
+        elif line and past_gap and not _is_plainly_music(line):
+            break
         elif line and tune.started:
             tune.music(line)
     if not tune.started:
@@ -224,6 +237,10 @@ def read_tune(text: str) -> Score:
     notes = [note for voice in tune.voices.values() for note in voice.notes]
     first_bar = max((voice.first_bar for voice in tune.voices.values()), default=0)
     return Score.of(notes, map(Part, tune.voices), tune.tempos, tune.meters).after_upbeat(first_bar)
+
+
+def _is_plainly_music(line: str) -> bool:
+    return "|" in line and not re.search("[h-tw]", _TOKEN.sub("", line))
 
 
 def _multiple(length: str) -> float:
