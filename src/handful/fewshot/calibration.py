@@ -67,4 +67,6 @@ class CalibratedMethod:
             # The floor keeps one misfiled example from flattening every answer.
             return float(0.5 * (step / SHARPNESS_SPREAD) ** 2 - np.log(shares + 1e-3).sum())
 
-        return float(USUAL_SHARPNESS * np.exp(min(np.linspace(-4, 2, 61), key=cost)))
+        coarse = min(np.arange(-3.6, 2, 0.9), key=cost)
+        finer = min(coarse + np.array([-0.3, 0, 0.3]), key=cost)
+        return float(USUAL_SHARPNESS * np.exp(min(finer + np.array([-0.1, 0, 0.1]), key=cost)))

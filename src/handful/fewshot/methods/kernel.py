@@ -36,14 +36,9 @@ def _solve(examples: Floats, labels: Ints) -> tuple[Floats, ridge.Solution]:
     order = np.argsort(labels, kind="stable")
     turn = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
     landmarks = examples[order[np.argsort(turn, kind="stable")[:MAX_LANDMARKS]]]
-    gram = likeness(landmarks, landmarks) + 1e-6 * np.eye(len(landmarks))
-    basis = np.linalg.inv(np.linalg.cholesky(gram)).T
-    features = np.empty((len(examples), len(landmarks)))
-    for start in range(0, len(examples), MAX_LANDMARKS):
-        block = slice(start, start + MAX_LANDMARKS)
-        features[block] = likeness(examples[block], landmarks) @ basis
-    weights, held_out = ridge.solve_by_feature(features, labels, PENALTY)
-    return landmarks, (basis @ weights, held_out)
+    # The diagonal keeps landmarks that are copies of each other solvable.
+    penalty = PENALTY * (likeness(landmarks, landmarks) + 1e-3 * np.eye(len(landmarks)))
+    return landmarks, ridge.solve_by_feature(likeness(examples, landmarks), labels, penalty)
 
 
 @on_sphere

@@ -28,11 +28,11 @@ def solve_by_example(gram: Floats, labels: Ints, penalty: float) -> Solution:
     return weights, lambda: targets - weights / np.linalg.inv(system).diagonal()[:, None]
 
 
-def solve_by_feature(features: Floats, labels: Ints, penalty: float) -> Solution:
-    """Cheaper when there are more examples than features. It scales `features` in place."""
+def solve_by_feature(features: Floats, labels: Ints, penalty: Floats) -> Solution:
+    """Cheaper with more examples than features, which it scales in place. `penalty` is a matrix."""
     targets, importance = _aims(labels)
     features *= importance
-    inverse = np.linalg.inv(features.T @ features + penalty * np.eye(features.shape[1]))
+    inverse = np.linalg.inv(features.T @ features + penalty)
     weights = inverse @ (features.T @ (targets * importance))
 
     def held_out() -> Floats:
@@ -46,7 +46,8 @@ def solve_by_feature(features: Floats, labels: Ints, penalty: float) -> Solution
 @on_sphere
 def fit(examples: Floats, labels: Ints) -> Scorer:
     if len(examples) > examples.shape[1]:
-        weights, held_out = solve_by_feature(examples.copy(), labels, PENALTY)
+        penalty = PENALTY * np.eye(examples.shape[1])
+        weights, held_out = solve_by_feature(examples.copy(), labels, penalty)
     else:
         shares, held_out = solve_by_example(examples @ examples.T, labels, PENALTY)
         weights = examples.T @ shares
