@@ -39,7 +39,8 @@ def test_the_closed_form_equals_leaving_one_out(count):
     rest, targets = features[1:], one_hot(labels)[1:] - 0.2
     weights = np.linalg.solve(rest.T @ rest + 0.3 * np.eye(32), rest.T @ targets)
     by_example = ridge.solve_by_example(features @ features.T, labels, 0.3)
-    for _, held_out in (by_example, ridge.solve_by_feature(features.copy(), labels, 0.3)):
+    by_feature = ridge.solve_by_feature(features.copy(), labels, 0.3 * np.eye(32))
+    for _, held_out in (by_example, by_feature):
         np.testing.assert_allclose(held_out()[0], features[0] @ weights)
 
 

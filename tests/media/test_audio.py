@@ -9,7 +9,7 @@ from helpers import FORMATS, RATE, SHARED, encoded, needs_shared, tone, write
 from hypothesis import given, strategies
 
 from handful.errors import UnreadableError
-from handful.media import decode
+from handful.media import decode, pcm
 from handful.media.audio import KEPT_SECONDS, Audio, read_audio
 
 
@@ -111,5 +111,5 @@ def test_a_short_wav_gives_the_samples_that_ffmpeg_gives(bits):
     with wave.open(buffer, "wb") as file:
         file.setparams((2, bits // 8, RATE, 0, "NONE", ""))
         file.writeframes(np.random.default_rng(0).bytes(6000))
-    ((expected, _),) = decode._decoded_blocks(buffer.getvalue())
-    np.testing.assert_array_equal(decode._short_pcm(buffer.getvalue())[0], expected)
+    ((expected, _),) = decode.decoded_blocks(buffer.getvalue())
+    np.testing.assert_array_equal(pcm.short_wav(buffer.getvalue())[0], expected)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from handful.arrays import Floats
 from handful.errors import UnreadableError
-from handful.media.decode import as_float, check_shape, file_blocks, split_blocks
+from handful.media.pcm import as_float, check_shape, short_wav, split_blocks
 
 KEPT_SECONDS = 128
 
@@ -63,15 +63,21 @@ def stream_audio(audio: Path | bytes | Audio, rate: int) -> Iterator[Floats]:
 
 def mono_blocks(audio: Path | bytes | Audio) -> Iterator[tuple[Floats, float]]:
     """A few seconds at a time, each with its sample rate."""
-    blocks = (
-        split_blocks(audio.channels(), audio.rate)
-        if isinstance(audio, Audio)
-        else file_blocks(audio)
-    )
-    for channels, rate in blocks:
+    for channels, rate in _blocks(audio):
         if not -_LOUDEST < channels.min() <= channels.max() < _LOUDEST:
             raise UnreadableError("some samples are NaN, infinite or absurdly large")
         yield _mix_down(channels), rate
+
+
+def _blocks(audio: Path | bytes | Audio) -> Iterator[tuple[Floats, float]]:
+    if isinstance(audio, Audio):
+        return split_blocks(audio.channels(), audio.rate)
+    if plain := short_wav(audio):
+        return split_blocks(*plain)
+    # Loading FFmpeg takes a tenth of a short command's time.
+    from handful.media.decode import decoded_blocks
+
+    return decoded_blocks(audio)
 
 
 def _mix_down(channels: Floats) -> Floats:

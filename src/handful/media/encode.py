@@ -2,7 +2,6 @@
 
 import io
 
-import av
 import numpy as np
 
 from handful.arrays import Floats
@@ -18,6 +17,8 @@ _FASTEST = {
 def encode_audio(
     samples: Floats, rate: int, codec: str = "pcm_s16le", bit_rate: int = 64_000
 ) -> bytes:
+    import av
+
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=_CONTAINERS[codec]) as container:
         stream = container.add_stream(
