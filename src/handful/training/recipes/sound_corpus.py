@@ -13,6 +13,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
+from handful.errors import HandfulError
 from handful.fewshot.episodes import EpisodeDrawer
 from handful.fewshot.evaluation import score_episodes
 from handful.fewshot.methods import choose_method
@@ -77,6 +78,9 @@ class CorpusLearner(Learner):
     def __init__(self, settings: CorpusSettings, data: str, scratch: Path) -> None:
         super().__init__(settings, data, scratch)
         self.families = recorded(Path(data), settings)
+        for name, family in self.families.items():
+            if len(family.held_out) < 2:
+                raise HandfulError(f"too few {name} are held out: raise shards or shard_takes")
         self.network = channels_last(SoundNetwork())
         self.network.readouts.requires_grad_(False)
         sizes = {name: int(family.kinds.max()) + 1 for name, family in self.families.items()}
