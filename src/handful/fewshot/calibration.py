@@ -62,11 +62,13 @@ class CalibratedMethod:
     def _sharpness(self) -> float:
         logits, truth = self._held_out, self._labels[self.testable]
 
+        @functools.cache
         def cost(step: float) -> float:
             shares = softmax(logits * USUAL_SHARPNESS * np.exp(step))[np.arange(len(truth)), truth]
             # The floor keeps one misfiled example from flattening every answer.
             return float(0.5 * (step / SHARPNESS_SPREAD) ** 2 - np.log(shares + 1e-3).sum())
 
-        coarse = min(np.arange(-3.6, 2, 0.9), key=cost)
-        finer = min(coarse + np.array([-0.3, 0, 0.3]), key=cost)
-        return float(USUAL_SHARPNESS * np.exp(min(finer + np.array([-0.1, 0, 0.1]), key=cost)))
+        best = min(-3.2, -1.6, 0, 1.6, key=cost)
+        for reach in (0.8, 0.4, 0.2, 0.1):
+            best = min(max(best - reach, -4), best, min(best + reach, 2), key=cost)
+        return float(USUAL_SHARPNESS * np.exp(best))
