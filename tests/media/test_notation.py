@@ -99,6 +99,7 @@ def test_only_the_test_files_that_are_no_midi_are_refused():
         ("K:D\nF [K:bass] F [K:none] F", [(0, 1, 66), (1, 1, 66), (2, 1, 65)]),
         ("K:C\n[C-E][CE]", [(0, 2, 60), (0, 1, 64), (1, 1, 64)]),
         ("K:C\n\nC|\n\nuD|\n\nAs played | by Ada\nE|", [(0, 1, 60), (1, 1, 62)]),
+        ("K:C\nC|\n\nT:Another\nK:G\nF|", [(0, 1, 60)]),
     ],
 )
 def test_abc(body, expected):

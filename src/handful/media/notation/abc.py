@@ -226,10 +226,10 @@ def read_tune(text: str) -> Score:
         # An empty line should end a tune, but one pasted from a page often has them throughout.
         past_gap |= not line.strip() and bool(tune.voices and tune.voice.notes)
         line = line.partition("%")[0].strip()
+        if line and past_gap and not _continues_tune(line):
+            break
         if found := _FIELD.match(line):
             tune.field(found[1], found[2])
-        elif line and past_gap and not _is_plainly_music(line):
-            break
         elif line and tune.started:
             tune.music(line)
     if not tune.started:
@@ -239,7 +239,10 @@ def read_tune(text: str) -> Score:
     return Score.of(notes, map(Part, tune.voices), tune.tempos, tune.meters).after_upbeat(first_bar)
 
 
-def _is_plainly_music(line: str) -> bool:
+def _continues_tune(line: str) -> bool:
+    """Any field but a new title, or bars without the letters that only words have."""
+    if found := _FIELD.match(line):
+        return found[1] != "T"
     return "|" in line and not re.search("[h-tw]", _TOKEN.sub("", line))
 
 
